@@ -1,0 +1,54 @@
+// Package host is the contract between package rdd and the session that it
+// runs in. A program that uses rdd as a library has no session.
+package host
+
+import (
+	"context"
+
+	"github.com/rddsh/rddsh/internal/fn"
+)
+
+// Config is what an rdd.Option sets.
+type Config struct {
+	Master  string   // "", "local", "local[N]" or a Spark master
+	Memory  int64    // bytes; 0 takes a share of the machine's
+	Conf    []string // key=value, for Spark
+	Session Session
+	// StdinIsCells is set where standard input carries the cells, and so no data.
+	StdinIsCells bool
+}
+
+// A Session is the shell or notebook that a context belongs to. Actions take
+// their context.Context from package running.
+type Session interface {
+	// Lift snapshots f, whose type has been checked against sig.
+	Lift(f any, sig fn.Signature) (fn.Func, error)
+	// Prepare picks the tier of a job's functions, and compiles if that pays.
+	Prepare(ctx context.Context, funcs []fn.Func, work fn.Work) error
+	// Caller returns the line of user code that is calling into package rdd.
+	Caller() fn.Position
+	// Display shows a viz.View, or any other value as a cell's result would be.
+	Display(value any)
+	// Notice shows a warning or a hint.
+	Notice(text string)
+	// Progress reports a running job, at most ten times a second, and once more when it ends.
+	Progress(Progress)
+}
+
+// Progress is the state of one job.
+type Progress struct {
+	Job    int
+	Action string
+	Stages []StageProgress
+	Prints bool   // its functions print, so a terminal should not redraw over them
+	Done   bool   // this is the last report
+	Line   string // when Done and successful, the one-line summary
+}
+
+// StageProgress is the state of one stage of a job.
+type StageProgress struct {
+	ID          int
+	Name        string
+	Done, Tasks int
+	Skipped     bool
+}
