@@ -1,0 +1,81 @@
+// Package decl keeps a session's declarations as source text whose references
+// are resolved. Any set of them can be written out again as one Go file, for a
+// later cell or for a lifted function, whatever has been shadowed since.
+package decl
+
+import (
+	"reflect"
+	"slices"
+	"sync/atomic"
+)
+
+// A Kind is what a declaration declares.
+type Kind int
+
+// The kinds of declaration.
+const (
+	Const Kind = iota
+	Type
+	Var
+	Func
+	Method
+)
+
+func (k Kind) String() string {
+	return [...]string{"constant", "type", "variable", "function", "method"}[k]
+}
+
+// A Decl is one top-level declaration. Once its cell has been checked, only a
+// type's methods change.
+type Decl struct {
+	Kind Kind
+	Name string // as the user wrote it
+	// Source is the whole declaration, keyword included. A variable's is
+	// "var x T", and a constant's gives its exact value.
+	Source Fragment
+	// Type is a variable's type alone.
+	Type Fragment
+	// Storage points to a variable's value. It may point to an earlier revision
+	// of the variable's type: see host.SameType.
+	Storage  reflect.Value
+	Receiver *Decl  // a method's type
+	Doc      string // the comment above the declaration
+
+	methods atomic.Pointer[[]*Decl]
+}
+
+// Methods returns a type's current methods.
+func (d *Decl) Methods() []*Decl {
+	if methods := d.methods.Load(); methods != nil {
+		return *methods
+	}
+	return nil
+}
+
+// SetMethod adds m to the type's methods, in place of any with the same name.
+func (d *Decl) SetMethod(m *Decl) {
+	methods := slices.DeleteFunc(slices.Clone(d.Methods()), func(old *Decl) bool { return old.Name == m.Name })
+	methods = append(methods, m)
+	d.methods.Store(&methods)
+}
+
+// Needs returns the declarations that d refers to, and a type's methods.
+func (d *Decl) Needs() []*Decl { return append(d.Source.Decls(), d.Methods()...) }
+
+// Closure returns roots and all that they need, each once, in an order that
+// depends only on their text. Declarations that skip accepts are left out, and
+// not followed; skip may be nil.
+func Closure(roots []*Decl, skip func(*Decl) bool) []*Decl {
+	var all []*Decl
+	seen := map[*Decl]bool{}
+	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+		d := queue[0]
+		if seen[d] || skip != nil && skip(d) {
+			continue
+		}
+		seen[d] = true
+		all = append(all, d)
+		queue = append(queue, d.Needs()...)
+	}
+	return all
+}
