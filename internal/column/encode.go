@@ -1,0 +1,191 @@
+package column
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"slices"
+)
+
+// A Frame is an encoded batch: the record count, then each column in turn.
+// Fixed-size values are written as they lie in memory.
+type Frame struct {
+	Data []byte
+	// Kept holds what cannot be written down, such as functions. It stays in
+	// memory when Data goes to disk, and is empty in a portable frame.
+	Kept []any
+	// Portable frames can be decoded by another process.
+	Portable bool
+}
+
+// Len returns the number of records.
+func (f Frame) Len() int {
+	n, _ := binary.Uvarint(f.Data)
+	return int(n)
+}
+
+// A refusal unwinds the codecs, which would otherwise check an error per field.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) { panic(refusal{fmt.Errorf(format, args...)}) }
+
+func catchRefusal(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case refusal:
+		*err = r.error
+	default:
+		panic(r)
+	}
+}
+
+// Encode returns b as a frame. A portable frame refuses values that mean
+// nothing outside this process.
+func Encode(b Batch, portable bool) (frame Frame, err error) {
+	defer catchRefusal(&err)
+	e := encoder{portable: portable, data: make([]byte, 0, encodedSizeHint(b))}
+	e.count(b.Len())
+	for _, c := range b {
+		e.column(c)
+	}
+	if cap(e.data)-len(e.data) > 64+len(e.data)/8 {
+		e.data = slices.Clone(e.data)
+	}
+	return Frame{e.data, e.kept, portable}, nil
+}
+
+func encodedSizeHint(b Batch) int {
+	size := binary.MaxVarintLen32
+	for _, c := range b {
+		if c.typ.Kind() != reflect.String {
+			size += c.len * int(c.typ.size)
+			continue
+		}
+		for _, s := range View[string](c) {
+			size += len(s) + 1 + min(len(s)>>7, 4)
+		}
+	}
+	return size
+}
+
+func (e *encoder) column(c Column) {
+	switch {
+	case c.typ.Flat():
+		e.data = append(e.data, c.raw()...)
+	case c.typ.Kind() == reflect.String:
+		for _, s := range View[string](c) {
+			e.text(s)
+		}
+	default:
+		encode := c.typ.codec().encode
+		for i := range c.len {
+			if len(e.targets) > 0 {
+				clear(e.targets)
+			}
+			encode(e, c.at(i))
+		}
+	}
+}
+
+// Decode replaces the records of b with those of frame. Their strings point into it.
+func Decode(frame Frame, b Batch) (err error) {
+	defer catchRefusal(&err)
+	d := decoder{data: frame.Data, kept: frame.Kept, portable: frame.Portable}
+	b.Resize(d.count())
+	for _, c := range b {
+		if c.typ.mutable && d.arena == nil {
+			d.arena = make(flatArena, min(len(d.data)/8, 1024))
+		}
+		d.column(c)
+	}
+	return nil
+}
+
+func (d *decoder) column(c Column) {
+	switch {
+	case c.len == 0:
+	case c.typ.Flat():
+		copy(c.raw(), d.next(len(c.raw())))
+	case c.typ.Kind() == reflect.String:
+		texts := View[string](c)
+		for i := range texts {
+			texts[i] = d.text()
+		}
+	default:
+		c.Slice().Clear()
+		decode := c.typ.codec().decode
+		for i := range c.len {
+			d.targets = d.targets[:0]
+			decode(d, c.at(i))
+		}
+	}
+}
+
+// Detach returns a deep copy of c, and the bytes that it takes. The copy pins
+// no read buffer, and no write to either can reach the other.
+func (c Column) Detach() (copied Column, bytes int64, err error) {
+	defer catchRefusal(&err)
+	copied = Column{typ: c.typ}
+	if c.typ.Flat() {
+		copied.Append(c)
+		return copied, copied.Bytes(), nil
+	}
+	e := encoder{data: make([]byte, 0, encodedSizeHint(Batch{c}))}
+	e.column(c)
+	d := decoder{data: e.data, kept: e.kept, arena: make(flatArena, e.flatBytes/8)}
+	copied.Resize(c.len)
+	d.column(copied)
+	bytes = copied.Bytes() + d.allocated
+	if d.aliased {
+		bytes += int64(cap(e.data))
+	}
+	return copied, bytes, nil
+}
+
+// Detach returns a deep copy of b, and the bytes that it takes.
+func (b Batch) Detach() (copied Batch, bytes int64, err error) {
+	copied = make(Batch, len(b))
+	for j, c := range b {
+		var size int64
+		if copied[j], size, err = c.Detach(); err != nil {
+			return nil, 0, err
+		}
+		bytes += size
+	}
+	return copied, bytes, nil
+}
+
+// Keep appends a deep copy of src to b. It returns the bytes that the new
+// records take, with those that they refer to.
+func (b Batch) Keep(src Batch) (bytes int64, err error) {
+	for j, c := range src {
+		size := int64(c.len) * int64(c.typ.size)
+		if !c.typ.Flat() {
+			if c, size, err = c.Detach(); err != nil {
+				return 0, err
+			}
+		}
+		b[j].Append(c)
+		bytes += size
+	}
+	return bytes, nil
+}
+
+// Private returns c, or a deep copy if a function could write through its elements.
+func (c Column) Private() (Column, error) {
+	if !c.typ.mutable {
+		return c, nil
+	}
+	copied, _, err := c.Detach()
+	return copied, err
+}
+
+// DeepCopy returns a copy of v that shares only functions, channels and
+// immutable values with it. It panics on a slice or map that contains itself.
+func DeepCopy(v reflect.Value) reflect.Value {
+	copied, err := One(v).Private()
+	if err != nil {
+		panic(err)
+	}
+	return copied.Index(0)
+}

@@ -1,0 +1,252 @@
+package column
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// Keys is a key column in one of two normal forms, in which equal keys are
+// identical and order is kept. A number becomes a word; any other key becomes
+// a string. Hash tables, partitioners and sorts know only these two forms.
+//
+// As in Spark, NaN equals itself and follows every number.
+type Keys struct {
+	Words []uint64
+	Texts []string
+	Wide  bool // the keys are in Texts
+
+	layout *keyLayout
+	owned  []string
+}
+
+// A keyLayout lists the basic values in a key, in the order that they compare.
+type keyLayout struct {
+	leaves []leaf
+}
+
+type leaf struct {
+	at   uintptr
+	kind reflect.Kind // reflect.Struct stands for time.Time
+	size uintptr
+}
+
+func isTime(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]())
+}
+
+// CheckKey returns an error unless values of type t can be keys.
+func CheckKey(t reflect.Type) error {
+	_, err := TypeOf(t).key()
+	return err
+}
+
+func layOutKey(key reflect.Type) (*keyLayout, error) {
+	layout := new(keyLayout)
+	var walk func(t reflect.Type, at uintptr) error
+	walk = func(t reflect.Type, at uintptr) (err error) {
+		switch kind := t.Kind(); {
+		case kind == reflect.Complex64 || kind == reflect.Complex128:
+			half, part := t.Size()/2, reflect.Float32+(kind-reflect.Complex64)
+			layout.leaves = append(layout.leaves, leaf{at, part, half}, leaf{at + half, part, half})
+		case kind <= reflect.Float64 || kind == reflect.String || isTime(t):
+			layout.leaves = append(layout.leaves, leaf{at, kind, t.Size()})
+		case kind == reflect.Array:
+			for i := 0; i < t.Len() && err == nil; i++ {
+				err = walk(t.Elem(), at+uintptr(i)*t.Elem().Size())
+			}
+		case kind == reflect.Struct:
+			for i := 0; i < t.NumField() && err == nil; i++ {
+				err = walk(t.Field(i).Type, at+t.Field(i).Offset)
+			}
+		case t == key:
+			err = fmt.Errorf("%s cannot be a key: use a basic type, time.Time, or an array or struct of those", key)
+		default:
+			err = fmt.Errorf("%s cannot be a key, since it holds a %s: use basic types, time.Time, and arrays and structs of those", key, t)
+		}
+		return err
+	}
+	return layout, walk(key, 0)
+}
+
+const signBit = 1 << 63
+
+func (l leaf) signed() bool { return reflect.Int <= l.kind && l.kind <= reflect.Int64 }
+
+func (l leaf) word(element address) uint64 {
+	p := offset(element, l.at)
+	var raw uint64
+	switch l.size {
+	case 1:
+		raw = uint64(*as[uint8](p))
+	case 2:
+		raw = uint64(*as[uint16](p))
+	case 4:
+		raw = uint64(*as[uint32](p))
+	default:
+		raw = *as[uint64](p)
+	}
+	switch {
+	case l.kind == reflect.Float32:
+		return floatWord(float64(math.Float32frombits(uint32(raw))))
+	case l.kind == reflect.Float64:
+		return floatWord(math.Float64frombits(raw))
+	case l.signed():
+		unused := 64 - 8*l.size
+		return uint64(int64(raw<<unused)>>unused) ^ signBit
+	}
+	return raw
+}
+
+func floatWord(f float64) uint64 {
+	switch {
+	case math.IsNaN(f):
+		return math.MaxUint64
+	case f < 0:
+		return ^math.Float64bits(f)
+	}
+	return math.Float64bits(f) | signBit // -0 and +0 become one key
+}
+
+// Load replaces the keys with those of c, whose type has passed CheckKey.
+func (k *Keys) Load(c Column) {
+	k.layout, _ = c.typ.key()
+	leaves := k.layout.leaves
+	k.Wide = len(leaves) != 1 || leaves[0].kind > reflect.Float64
+	switch {
+	case c.typ.Kind() == reflect.String:
+		k.Texts = View[string](c)
+	case k.Wide:
+		k.loadComposite(c)
+	case leaves[0].signed() && leaves[0].size == 8 && c.typ.size == 8:
+		k.Words = slices.Grow(k.Words[:0], c.len)[:c.len]
+		for i, n := range View[uint64](c) {
+			k.Words[i] = n ^ signBit
+		}
+	default:
+		k.Words = slices.Grow(k.Words[:0], c.len)[:c.len]
+		for i := range k.Words {
+			k.Words[i] = leaves[0].word(c.at(i))
+		}
+	}
+}
+
+func (k *Keys) loadComposite(c Column) {
+	k.owned = slices.Grow(k.owned[:0], c.len)[:c.len]
+	var chunk, key []byte
+	for i := range k.owned {
+		key = key[:0]
+		for _, l := range k.layout.leaves {
+			key = l.append(key, c.at(i))
+		}
+		if len(key) > cap(chunk)-len(chunk) {
+			chunk = make([]byte, 0, max(len(key), min((c.len-i)*len(key), 64<<10)))
+		}
+		chunk = append(chunk, key...)
+		k.owned[i] = frozen(chunk[len(chunk)-len(key):])
+	}
+	k.Texts = k.owned
+}
+
+func (l leaf) append(key []byte, element address) []byte {
+	switch l.kind {
+	case reflect.String:
+		// Zero bytes are escaped so that the terminator sorts before any content.
+		for _, b := range []byte(*as[string](offset(element, l.at))) {
+			if key = append(key, b); b == 0 {
+				key = append(key, 1)
+			}
+		}
+		return append(key, 0, 0)
+	case reflect.Struct:
+		t := as[time.Time](offset(element, l.at))
+		key = binary.BigEndian.AppendUint64(key, uint64(t.Unix())^signBit)
+		return binary.BigEndian.AppendUint32(key, uint32(t.Nanosecond()))
+	}
+	return binary.BigEndian.AppendUint64(key, l.word(element))
+}
+
+// Len returns the number of keys.
+func (k *Keys) Len() int {
+	if k.Wide {
+		return len(k.Texts)
+	}
+	return len(k.Words)
+}
+
+// Compare orders key i against key j of other.
+func (k *Keys) Compare(i int, other *Keys, j int) int {
+	if k.Wide {
+		return cmp.Compare(k.Texts[i], other.Texts[j])
+	}
+	return cmp.Compare(k.Words[i], other.Words[j])
+}
+
+// Hash returns the same well-mixed number for key i in every run.
+func (k *Keys) Hash(i int) uint64 {
+	if k.Wide {
+		d := digestText(k.Texts[i])
+		return Mix(d.word ^ Mix(uint64(d.rest)))
+	}
+	return Mix(k.Words[i])
+}
+
+// HashPartitions appends each key's partition out of n: for an integer, the
+// key mod n, which is never negative.
+func (k *Keys) HashPartitions(to []int32, n int) []int32 {
+	integer := !k.Wide && k.layout.leaves[0].kind < reflect.Float32
+	switch {
+	case !integer:
+		for i := range k.Len() {
+			p, _ := bits.Mul64(k.Hash(i), uint64(n))
+			to = append(to, int32(p))
+		}
+	case n&(n-1) == 0:
+		for _, w := range k.Words {
+			to = append(to, int32(w&uint64(n-1)))
+		}
+	case k.layout.leaves[0].signed():
+		for _, w := range k.Words {
+			p := int64(w^signBit) % int64(n)
+			to = append(to, int32(p+p>>63&int64(n)))
+		}
+	default:
+		for _, w := range k.Words {
+			to = append(to, int32(w%uint64(n)))
+		}
+	}
+	return to
+}
+
+// RangePartitions appends for each key the number of ascending bounds below it.
+func (k *Keys) RangePartitions(to []int32, bounds *Keys) []int32 {
+	if k.Wide {
+		for _, text := range k.Texts {
+			p, _ := slices.BinarySearch(bounds.Texts, text)
+			to = append(to, int32(p))
+		}
+		return to
+	}
+	for _, w := range k.Words {
+		// Subtraction stands in for a branch that random keys would mispredict.
+		p := 0
+		for n := len(bounds.Words); n > 0; n /= 2 {
+			_, below := bits.Sub64(bounds.Words[p+(n-1)/2], w, 0)
+			p += int(below) * ((n + 1) / 2)
+		}
+		to = append(to, int32(p))
+	}
+	return to
+}
+
+// Mix scrambles a word, one to one. It is the SplitMix64 finaliser.
+func Mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -1,0 +1,156 @@
+package column
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// A Table numbers distinct keys 0, 1, 2… in the order that it first sees them.
+// These numbers are slots: positions in the columns that hold each key's state.
+//
+// It is an open-addressing table of 16-byte entries. A number or a short string
+// fits in its entry, so that most lookups touch one cache line.
+type Table struct {
+	entries []entry
+	shift   uint
+	count   int32
+	long    []string // by slot, the keys too long for an entry
+	arena   []byte
+	stored  int64
+	digests []digest
+}
+
+type entry struct {
+	word uint64
+	rest uint32 // zero in an empty entry
+	slot int32
+}
+
+// A digest is the whole of a short key, or the hash of a long one.
+type digest struct {
+	word uint64
+	rest uint32
+}
+
+const (
+	maxInline = 11
+	longKey   = 0xff << 24
+)
+
+func digestText(s string) digest {
+	n := uint(len(s))
+	if n-1 >= maxInline {
+		if n == 0 {
+			return digest{0, 1 << 24}
+		}
+		return digest{xxhash.Sum64String(s), longKey}
+	}
+	low, high := first16(s)
+	mask := &inlineMasks[n]
+	return digest{low & mask.word, uint32(high)&mask.rest | uint32(n+1)<<24}
+}
+
+// inlineMasks selects the first n bytes of a digest.
+var inlineMasks = func() (masks [maxInline + 1]digest) {
+	for n := range masks {
+		masks[n] = digest{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// spread gives a digest's place in the table, in its top bits.
+func spread(word uint64, rest uint32) uint64 {
+	high, low := bits.Mul64(word^uint64(rest)<<29^0x2d358dccaa6c78a5, 0x9e3779b97f4a7c15)
+	return (high ^ low) * 0x9e3779b97f4a7c15
+}
+
+// Len returns the number of distinct keys.
+func (t *Table) Len() int { return int(t.count) }
+
+// Bytes returns the memory that the table takes.
+func (t *Table) Bytes() int64 { return 16*int64(len(t.entries)+cap(t.long)) + t.stored }
+
+// Reserve makes room for n keys in all.
+func (t *Table) Reserve(n int) {
+	if 3*n < 2*len(t.entries) {
+		return
+	}
+	old := t.entries
+	power := bits.Len(uint(n + n/2 + 1))
+	t.entries, t.shift = make([]entry, 1<<power), uint(64-power)
+	mask := uint64(len(t.entries) - 1)
+	for _, e := range old {
+		if e.rest != 0 {
+			at := spread(e.word, e.rest) >> t.shift
+			for t.entries[at].rest != 0 {
+				at = (at + 1) & mask
+			}
+			t.entries[at] = e
+		}
+	}
+}
+
+// Insert sets slots[i] to the slot of key i, and appends to fresh the position
+// of each key that got a new slot.
+func (t *Table) Insert(keys *Keys, slots, fresh []int32) []int32 {
+	t.Reserve(t.Len() + keys.Len())
+	return t.probe(keys, slots, fresh, true)
+}
+
+// Find sets slots[i] to the slot of key i, or to -1.
+func (t *Table) Find(keys *Keys, slots []int32) {
+	t.Reserve(t.Len())
+	t.probe(keys, slots, nil, false)
+}
+
+func (t *Table) probe(keys *Keys, slots, fresh []int32, insert bool) []int32 {
+	// Digesting first keeps the loop below short, so that its cache misses overlap.
+	t.digests = slices.Grow(t.digests[:0], keys.Len())[:keys.Len()]
+	digests := t.digests
+	if keys.Wide {
+		for i, s := range keys.Texts {
+			digests[i] = digestText(s)
+		}
+	} else {
+		for i, w := range keys.Words {
+			digests[i] = digest{w, 1}
+		}
+	}
+	entries, shift, mask := t.entries, t.shift&63, uint64(len(t.entries)-1)
+	slots = slots[:len(digests)]
+	for i, d := range digests {
+		for at := spread(d.word, d.rest) >> shift; ; at = (at + 1) & mask {
+			e := &entries[at]
+			if e.word == d.word && e.rest == d.rest && (d.rest != longKey || t.long[e.slot] == keys.Texts[i]) {
+				slots[i] = e.slot
+				break
+			}
+			if e.rest != 0 {
+				continue
+			}
+			if slots[i] = -1; insert {
+				if d.rest == longKey {
+					t.keepLong(keys.Texts[i])
+				}
+				*e, slots[i] = entry{d.word, d.rest, t.count}, t.count
+				t.count++
+				fresh = append(fresh, int32(i))
+			}
+			break
+		}
+	}
+	return fresh
+}
+
+// keepLong copies the key of the next slot, which may lie in a read buffer.
+func (t *Table) keepLong(key string) {
+	if len(key) > cap(t.arena)-len(t.arena) {
+		t.arena = make([]byte, 0, max(len(key), min(2*cap(t.arena)+256, 64<<10)))
+		t.stored += int64(cap(t.arena))
+	}
+	t.arena = append(t.arena, key...)
+	t.long = append(t.long, make([]string, t.Len()-len(t.long))...)
+	t.long = append(t.long, frozen(t.arena[len(t.arena)-len(key):]))
+}
