@@ -1,0 +1,228 @@
+package stdlib
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// An Importer builds each package's types from reflection when it is first
+// imported. It is safe for concurrent use.
+type Importer struct {
+	fset   *token.FileSet
+	tables map[string]Package
+	paths  map[string]string // by package name
+
+	mu       sync.Mutex
+	packages map[string]*types.Package // incomplete until imported
+	generics map[*types.Package]*Generics
+	symbols  map[types.Object]reflect.Value
+	checked  map[reflect.Type]types.Type
+	named    typeutil.Map // *types.Named to reflect.Type
+	structs  map[*types.Struct]reflect.Type
+}
+
+// Generics is the checked Source of a package. Pkg has the path of the package
+// that it adds to, and its exported objects are in both scopes.
+type Generics struct {
+	Pkg  *types.Package
+	File *ast.File
+	Info *types.Info
+}
+
+// NewImporter returns an importer of the standard packages and of extra.
+func NewImporter(extra ...Package) *Importer {
+	imp := &Importer{
+		fset:     token.NewFileSet(),
+		tables:   map[string]Package{},
+		paths:    map[string]string{},
+		packages: map[string]*types.Package{},
+		generics: map[*types.Package]*Generics{},
+		symbols:  map[types.Object]reflect.Value{},
+		checked:  map[reflect.Type]types.Type{},
+		structs:  map[*types.Struct]reflect.Type{},
+	}
+	// The last of a name wins, which makes rand math/rand/v2.
+	for _, p := range append(standardPackages(), extra...) {
+		imp.tables[p.Path] = p
+		imp.paths[p.Name] = p.Path
+	}
+	return imp
+}
+
+// NewInfo returns a types.Info with every map that building SSA needs.
+func NewInfo() *types.Info {
+	return &types.Info{
+		Types:        map[ast.Expr]types.TypeAndValue{},
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		FileVersions: map[*ast.File]string{},
+	}
+}
+
+// FileSet is the set in which all code that uses this importer must be parsed.
+func (imp *Importer) FileSet() *token.FileSet { return imp.fset }
+
+// Paths lists what can be imported, in order.
+func (imp *Importer) Paths() []string { return slices.Sorted(maps.Keys(imp.tables)) }
+
+// PathOf returns the package that name stands for when it has no import.
+func (imp *Importer) PathOf(name string) (string, bool) {
+	path, ok := imp.paths[name]
+	return path, ok
+}
+
+// Import implements types.Importer.
+func (imp *Importer) Import(path string) (*types.Package, error) {
+	imp.mu.Lock()
+	defer imp.mu.Unlock()
+	return imp.load(path)
+}
+
+// Symbol returns a compiled function, or a compiled variable as an addressable value.
+func (imp *Importer) Symbol(obj types.Object) (reflect.Value, bool) {
+	imp.mu.Lock()
+	defer imp.mu.Unlock()
+	value, ok := imp.symbols[obj]
+	return value, ok
+}
+
+// Generics returns the interpreted part of an imported package, or nil.
+func (imp *Importer) Generics(pkg *types.Package) *Generics {
+	imp.mu.Lock()
+	defer imp.mu.Unlock()
+	return imp.generics[pkg]
+}
+
+// FuncName names f if it is a package-level function that can be imported.
+func (imp *Importer) FuncName(f reflect.Value) (path, name string, ok bool) {
+	full := runtime.FuncForPC(f.Pointer()).Name()
+	dot := strings.LastIndexByte(full, '.')
+	if dot < 0 {
+		return "", "", false
+	}
+	path, name = full[:dot], full[dot+1:]
+	if _, ok := imp.tables[path]; !ok || !token.IsExported(name) {
+		return "", "", false
+	}
+	return path, name, true
+}
+
+// lockedImporter imports for a caller that holds the lock.
+type lockedImporter struct{ *Importer }
+
+func (imp lockedImporter) Import(path string) (*types.Package, error) { return imp.load(path) }
+
+func (imp *Importer) load(path string) (*types.Package, error) {
+	table, ok := imp.tables[path]
+	if !ok {
+		return nil, fmt.Errorf("package %s is not built into rddsh; to use it, write a Go program that imports package rdd", path)
+	}
+	pkg := imp.packageAt(path, table.Name)
+	if pkg.Complete() {
+		return pkg, nil
+	}
+	if table.Symbols != nil {
+		for name, value := range table.Symbols() {
+			pkg.Scope().Insert(imp.object(pkg, name, value))
+		}
+		imp.sealInterfaces(pkg)
+	}
+	if source := cmp.Or(table.Source, genericSource(path)); source != "" {
+		if err := imp.addGenerics(pkg, source); err != nil {
+			return nil, err
+		}
+	}
+	pkg.MarkComplete()
+	if path == "iter" {
+		// Known from the start, so that their meaning does not depend on which
+		// package that returns them is imported first.
+		imp.registerSequences()
+	}
+	return pkg, nil
+}
+
+func (imp *Importer) packageAt(path, name string) *types.Package {
+	if imp.packages[path] == nil {
+		imp.packages[path] = types.NewPackage(path, cmp.Or(imp.tables[path].Name, name))
+	}
+	return imp.packages[path]
+}
+
+func (imp *Importer) object(pkg *types.Package, name string, value reflect.Value) types.Object {
+	var obj types.Object
+	switch {
+	case value.CanAddr():
+		obj = types.NewVar(token.NoPos, pkg, name, imp.typeOf(value.Type()))
+	case value.Kind() == reflect.Func:
+		obj = types.NewFunc(token.NoPos, pkg, name, imp.signature(nil, value.Type(), 0))
+	case value.Kind() == reflect.Pointer:
+		t := imp.typeOf(value.Type().Elem())
+		if named, ok := t.(*types.Named); ok && named.Obj().Pkg() == pkg && named.Obj().Name() == name {
+			return named.Obj()
+		}
+		return types.NewAlias(types.NewTypeName(token.NoPos, pkg, name, nil), t).Obj()
+	default:
+		if u, ok := reflect.TypeAssert[untyped](value); ok {
+			return types.NewConst(token.NoPos, pkg, name, types.Typ[u.kind], u.value())
+		}
+		return types.NewConst(token.NoPos, pkg, name, imp.typeOf(value.Type()), constantOf(value))
+	}
+	imp.symbols[obj] = value
+	return obj
+}
+
+func constantOf(value reflect.Value) constant.Value {
+	switch {
+	case value.CanInt():
+		return constant.MakeInt64(value.Int())
+	case value.CanUint():
+		return constant.MakeUint64(value.Uint())
+	case value.CanFloat():
+		return constant.MakeFloat64(value.Float())
+	case value.Kind() == reflect.Bool:
+		return constant.MakeBool(value.Bool())
+	}
+	return constant.MakeString(value.String())
+}
+
+// addGenerics checks source as a package of its own, because SSA takes a
+// package either all from source or all from types.
+func (imp *Importer) addGenerics(pkg *types.Package, source string) error {
+	file, err := parser.ParseFile(imp.fset, pkg.Path()+"/generic.go", source, parser.SkipObjectResolution)
+	if err != nil {
+		return err
+	}
+	generics := &Generics{Pkg: types.NewPackage(pkg.Path(), pkg.Name()), File: file, Info: NewInfo()}
+	scope := generics.Pkg.Scope()
+	for _, name := range pkg.Scope().Names() {
+		scope.Insert(pkg.Scope().Lookup(name))
+	}
+	config := &types.Config{Importer: lockedImporter{imp}}
+	if err := types.NewChecker(config, imp.fset, generics.Pkg, generics.Info).Files([]*ast.File{file}); err != nil {
+		return err
+	}
+	for _, name := range scope.Names() {
+		if token.IsExported(name) {
+			pkg.Scope().Insert(scope.Lookup(name))
+		}
+	}
+	imp.generics[pkg] = generics
+	return nil
+}

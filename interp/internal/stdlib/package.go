@@ -1,0 +1,101 @@
+// Package stdlib gives interpreted code the compiled packages of this program:
+// their symbols as reflect values, and their types as go/types sees them. It
+// needs no Go toolchain. Generic functions have no compiled form, so they are
+// supplied as source, in the folder generic, and interpreted.
+package stdlib
+
+//go:generate go run ./gen -o symbols.go -package stdlib -func compiledPackages archive/tar archive/zip bufio bytes compress/bzip2 compress/flate compress/gzip compress/zlib container/heap container/list container/ring context crypto/hmac crypto/md5 crypto/rand crypto/sha1 crypto/sha256 crypto/sha512 encoding encoding/base32 encoding/base64 encoding/binary encoding/csv encoding/gob encoding/hex encoding/json encoding/xml errors flag fmt hash hash/adler32 hash/crc32 hash/crc64 hash/fnv hash/maphash html image image/color image/draw image/gif image/jpeg image/png io io/fs io/ioutil log log/slog math math/big math/bits math/cmplx math/rand math/rand/v2 mime net net/http net/mail net/netip net/url os os/exec path path/filepath reflect regexp runtime sort strconv strings sync sync/atomic text/scanner text/tabwriter text/template time unicode unicode/utf16 unicode/utf8
+
+import (
+	"embed"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"iter"
+	"reflect"
+	"strings"
+)
+
+// A Package is a compiled package that interpreted code may import.
+type Package struct {
+	Path, Name string
+	// Symbols lists functions and typed constants by value, variables as
+	// addressable values, types as nil pointers, and the results of Untyped.
+	Symbols func() map[string]reflect.Value
+	// Source is an optional Go file of generic declarations, with no variables.
+	// It sees Symbols unqualified.
+	Source string
+}
+
+type untyped struct {
+	kind  types.BasicKind
+	exact string
+}
+
+// Untyped is the symbol of an untyped constant, given its constant.Value.ExactString.
+func Untyped(kind types.BasicKind, exact string) reflect.Value {
+	return reflect.ValueOf(untyped{kind, exact})
+}
+
+func (u untyped) value() constant.Value {
+	switch u.kind {
+	case types.UntypedBool:
+		return constant.MakeBool(u.exact == "true")
+	case types.UntypedString:
+		return constant.MakeFromLiteral(u.exact, token.STRING, 0)
+	case types.UntypedFloat:
+		top, bottom, isFraction := strings.Cut(u.exact, "/")
+		value := constant.MakeFromLiteral(top, token.FLOAT, 0)
+		if isFraction {
+			return constant.BinaryOp(value, token.QUO, constant.MakeFromLiteral(bottom, token.FLOAT, 0))
+		}
+		return value
+	}
+	return constant.MakeFromLiteral(u.exact, token.INT, 0)
+}
+
+// IsStandard reports whether path has the form of a standard package's.
+func IsStandard(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return !strings.Contains(first, ".") && path != "main"
+}
+
+//go:embed generic
+var genericSources embed.FS
+
+func genericSource(path string) string {
+	// Most packages have no such file.
+	source, _ := genericSources.ReadFile("generic/" + strings.ReplaceAll(path, "/", "_") + ".go.txt")
+	return string(source)
+}
+
+func standardPackages() []Package {
+	all := append(compiledPackages(),
+		Package{Path: "cmp", Name: "cmp"},
+		Package{Path: "maps", Name: "maps"},
+		Package{Path: "slices", Name: "slices"},
+		Package{Path: "iter", Name: "iter", Symbols: func() map[string]reflect.Value {
+			return map[string]reflect.Value{"pull": reflect.ValueOf(pull)}
+		}})
+	for i := range all {
+		if all[i].Path == "runtime" {
+			all[i].Symbols = runtimeSymbols(all[i].Symbols)
+		}
+	}
+	return all
+}
+
+func pull(seq func(func(any) bool)) (func() (any, bool), func()) { return iter.Pull(seq) }
+
+// runtimeSymbols leaves out what would describe or upset the interpreter
+// instead of the user's program.
+func runtimeSymbols(all func() map[string]reflect.Value) func() map[string]reflect.Value {
+	return func() map[string]reflect.Value {
+		symbols := all()
+		kept := map[string]reflect.Value{}
+		for name := range strings.FieldsSeq("Error GC GOARCH GOMAXPROCS GOOS Gosched KeepAlive MemStats NumCPU NumGoroutine PanicNilError ReadMemStats Version") {
+			kept[name] = symbols[name]
+		}
+		return kept
+	}
+}
