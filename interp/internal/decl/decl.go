@@ -38,8 +38,7 @@ type Decl struct {
 	// Storage points to a variable's value. It may point to an earlier revision
 	// of the variable's type: see host.SameType.
 	Storage  reflect.Value
-	Receiver *Decl  // a method's type
-	Doc      string // the comment above the declaration
+	Receiver *Decl // a method's type
 
 	methods atomic.Pointer[[]*Decl]
 }

@@ -34,8 +34,9 @@ func (p *Program) Decl(obj types.Object) *Decl {
 }
 
 // Adopt gives every top-level object its Decl: the one that known has under
-// the object's name in the program, or else a new one. Those that have no
-// source yet get it, and are returned. New methods are not yet set on their types.
+// the object's name in the program ("T.m" for a method), or else a new one.
+// Those that have no source yet get it, and are returned. New methods are not
+// yet set on their types.
 func (p *Program) Adopt(known map[string]*Decl) []*Decl {
 	p.decls = map[types.Object]*Decl{}
 	for _, name := range p.Pkg.Scope().Names() {
@@ -49,7 +50,7 @@ func (p *Program) Adopt(known map[string]*Decl) []*Decl {
 	for _, node := range p.File.Decls {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
-			fresh = append(fresh, p.adoptFunc(node)...)
+			fresh = append(fresh, p.adoptFunc(node, known)...)
 		case *ast.GenDecl:
 			for _, spec := range node.Specs {
 				fresh = append(fresh, p.adoptSpec(spec)...)
@@ -71,21 +72,18 @@ func kindOf(obj types.Object) Kind {
 	return Func
 }
 
-func (p *Program) adoptFunc(node *ast.FuncDecl) []*Decl {
+func (p *Program) adoptFunc(node *ast.FuncDecl, known map[string]*Decl) []*Decl {
 	obj, _ := p.Info.Defs[node.Name].(*types.Func)
 	if obj == nil || node.Name.Name == "_" {
 		return nil
 	}
 	if recv := obj.Signature().Recv(); recv != nil {
-		receiver := p.decls[NamedOf(recv.Type()).Obj()]
-		source := p.Fragment(node)
-		for _, m := range receiver.Methods() {
-			if m.Name == obj.Name() && m.Source.same(source) {
-				p.decls[obj] = m
-				return nil
-			}
+		typeName := NamedOf(recv.Type()).Obj()
+		if m := known[typeName.Name()+"."+obj.Name()]; m != nil {
+			p.decls[obj] = m
+			return nil
 		}
-		p.decls[obj] = &Decl{Kind: Method, Name: obj.Name(), Receiver: receiver, Source: source, Doc: node.Doc.Text()}
+		p.decls[obj] = &Decl{Kind: Method, Name: obj.Name(), Receiver: p.decls[typeName], Source: p.Fragment(node)}
 		return []*Decl{p.decls[obj]}
 	}
 	d := p.decls[obj]
@@ -94,18 +92,6 @@ func (p *Program) adoptFunc(node *ast.FuncDecl) []*Decl {
 	}
 	d.Source = p.Fragment(node)
 	return []*Decl{d}
-}
-
-func (f Fragment) same(other Fragment) bool {
-	if f.File != other.File || f.Line != other.Line || f.Text != other.Text || len(f.Refs) != len(other.Refs) {
-		return false
-	}
-	for i, ref := range f.Refs {
-		if ref != other.Refs[i] {
-			return false
-		}
-	}
-	return true
 }
 
 // NamedOf returns the named type that t is or points to, or nil.
@@ -185,7 +171,7 @@ func (p *Program) Fragment(node ast.Node) Fragment {
 		case *ast.SelectorExpr:
 			x, _ := n.X.(*ast.Ident)
 			if name, ok := p.Info.Uses[x].(*types.PkgName); ok {
-				replace(n, Plain(x.Name)+"."+n.Sel.Name, Ref{Import: name.Imported().Path(), Member: n.Sel.Name})
+				replace(n, name.Imported().Name()+"."+n.Sel.Name, Ref{Import: name.Imported().Path(), Member: n.Sel.Name})
 				return false
 			}
 		case *ast.Ident:

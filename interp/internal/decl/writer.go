@@ -66,6 +66,12 @@ func (w *Writer) Reserve(name string) {
 	}
 }
 
+// Taken reports whether a name is reserved or belongs to a declaration.
+func (w *Writer) Taken(name string) bool {
+	_, taken := w.taken[name]
+	return taken
+}
+
 // Fresh returns a name like base that nothing else has.
 func (w *Writer) Fresh(base string) string {
 	w.serial++
@@ -75,13 +81,15 @@ func (w *Writer) Fresh(base string) string {
 // Name returns the name of d in this file.
 func (w *Writer) Name(d *Decl) string {
 	if d.Kind == Method {
+		receiver := w.Name(d.Receiver)
+		w.names[d] = receiver + "." + d.Name
 		return d.Name
 	}
 	if name, ok := w.names[d]; ok {
 		return name
 	}
 	name := d.Name
-	if _, taken := w.taken[name]; taken || name == "main" || name == "init" || types.Universe.Lookup(name) != nil {
+	if w.Taken(name) || name == "main" || name == "init" || types.Universe.Lookup(name) != nil {
 		name = w.Fresh(name)
 	}
 	w.Reserve(name)
@@ -89,7 +97,7 @@ func (w *Writer) Name(d *Decl) string {
 	return name
 }
 
-// Decls returns the declarations that have been named, by name.
+// Decls returns the declarations that have been named, as Program.Adopt takes them.
 func (w *Writer) Decls() map[string]*Decl {
 	decls := map[string]*Decl{}
 	for d, name := range w.names {

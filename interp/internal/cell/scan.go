@@ -1,0 +1,142 @@
+package cell
+
+import (
+	"bufio"
+	"errors"
+	"go/scanner"
+	"go/token"
+	"io"
+	"iter"
+	"strings"
+)
+
+// A Token is a token of a cell, comments excepted.
+type Token struct {
+	Kind   token.Token
+	Text   string
+	Offset int
+	Depth  int // the number of brackets around it
+}
+
+// A Scan is what a cell's tokens say about its shape.
+type Scan struct {
+	Tokens []Token
+	Open   []Token // brackets that are never closed, outermost first
+	Stray  *Token  // the first closing bracket that matches nothing
+	// Unterminated is set if the text ends inside a raw string or a comment.
+	Unterminated bool
+	// Invalid is set if some other token is malformed.
+	Invalid bool
+}
+
+// Closer returns the bracket that closes an opening one.
+func Closer(open token.Token) token.Token {
+	switch open {
+	case token.LPAREN:
+		return token.RPAREN
+	case token.LBRACK:
+		return token.RBRACK
+	}
+	return token.RBRACE
+}
+
+// Tokenize scans text, however malformed.
+func Tokenize(text string) Scan {
+	var scan Scan
+	var s scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(text))
+	s.Init(file, []byte(text), func(_ token.Position, message string) {
+		if message == "raw string literal not terminated" || message == "comment not terminated" {
+			scan.Unterminated = true
+		} else {
+			scan.Invalid = true
+		}
+	}, 0)
+	for {
+		pos, kind, literal := s.Scan()
+		t := Token{Kind: kind, Text: literal, Offset: file.Offset(pos), Depth: len(scan.Open)}
+		switch kind {
+		case token.EOF:
+			return scan
+		case token.LPAREN, token.LBRACK, token.LBRACE:
+			scan.Open = append(scan.Open, t)
+		case token.RPAREN, token.RBRACK, token.RBRACE:
+			if last := len(scan.Open) - 1; last >= 0 && Closer(scan.Open[last].Kind) == kind {
+				scan.Open, t.Depth = scan.Open[:last], last
+			} else if scan.Stray == nil {
+				scan.Stray = &t
+			}
+		}
+		scan.Tokens = append(scan.Tokens, t)
+	}
+}
+
+// IsComplete reports whether a cell can end here. One that no further line
+// could mend is complete, so that its error is shown at once.
+func IsComplete(text string) bool {
+	name, rest := Command(text)
+	if name != "" && name != ":time" && name != ":type" {
+		return true
+	}
+	scan := Tokenize(text[rest:])
+	switch {
+	case scan.Stray != nil:
+		return true
+	case scan.Unterminated:
+		return false
+	case scan.Invalid || len(scan.Tokens) == 0:
+		return true
+	}
+	last := scan.Tokens[len(scan.Tokens)-1].Kind
+	return len(scan.Open) == 0 && (last == token.SEMICOLON || !last.IsOperator())
+}
+
+// IsProgram reports whether text starts with a package clause.
+func IsProgram(text string) bool {
+	tokens := Tokenize(text).Tokens
+	return len(tokens) > 0 && tokens[0].Kind == token.PACKAGE
+}
+
+// Split yields the cells of a stream as they arrive: each ends at the first
+// line end where it is complete. Blank lines and comments between cells are
+// dropped. The sources have no File.
+func Split(r io.Reader) iter.Seq2[Source, error] {
+	return func(yield func(Source, error) bool) {
+		lines := bufio.NewReader(r)
+		var pending strings.Builder
+		for number, first, atEnd := 1, 1, false; !atEnd; number++ {
+			line, err := lines.ReadString('\n')
+			if atEnd = errors.Is(err, io.EOF); err != nil && !atEnd {
+				yield(Source{}, err)
+				return
+			}
+			if number == 1 {
+				line = withoutPreamble(line)
+			}
+			pending.WriteString(line)
+			if !atEnd && !IsComplete(pending.String()) {
+				continue
+			}
+			text := strings.TrimRight(pending.String(), "\r\n")
+			if !IsEmpty(text) && !yield(Source{Line: first, Text: text}, nil) {
+				return
+			}
+			pending.Reset()
+			first = number + 1
+		}
+	}
+}
+
+// IsEmpty reports whether text is only space and comments.
+func IsEmpty(text string) bool {
+	scan := Tokenize(text)
+	return len(scan.Tokens) == 0 && !scan.Unterminated
+}
+
+// withoutPreamble drops a byte order mark or a "#!" line.
+func withoutPreamble(line string) string {
+	if strings.HasPrefix(line, "#!") {
+		return "\n"
+	}
+	return strings.TrimPrefix(line, "\ufeff")
+}
