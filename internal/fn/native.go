@@ -12,26 +12,26 @@ import (
 
 // Native returns f, an ordinary function of this process, as a Func. Nothing
 // is known about its body, so it is taken to write to all that it is given.
-func Native(f reflect.Value, sig Signature) Func { return native{f, sig} }
+func Native(f reflect.Value, sig Signature) Func { return &native{f, sig} }
 
 type native struct {
 	f   reflect.Value
 	sig Signature
 }
 
-func (n native) Signature() Signature { return n.sig }
+func (n *native) Signature() Signature { return n.sig }
 
-func (n native) Tier() Tier { return Tier{Name: "native"} }
+func (n *native) Tier() Tier { return Tier{Name: "native"} }
 
-func (n native) Effects() Effects {
+func (n *native) Effects() Effects {
 	all := slices.Repeat([]bool{true}, n.f.Type().NumIn())
 	return Effects{Writes: all, Returns: all}
 }
 
-func (n native) Open(context.Context) (Kernel, error) { return KernelOf(n.f, n.sig), nil }
+func (n *native) Open(context.Context) (Kernel, error) { return KernelOf(n.f, n.sig), nil }
 
 // Explain finds the innermost line that lies in the function's own file.
-func (n native) Explain(value any) (Position, string) {
+func (n *native) Explain(value any) (Position, string) {
 	var at Position
 	if f := runtime.FuncForPC(n.f.Pointer()); f != nil && !strings.HasPrefix(f.Name(), "reflect.") {
 		at.File, at.Line = f.FileLine(f.Entry())

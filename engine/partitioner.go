@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/fn"
+)
+
+// A Placement is a rule for choosing a record's partition.
+type Placement int
+
+// The placements. All but RoundRobin go by the key.
+const (
+	ByHash Placement = iota
+	ByRange
+	ByFunc
+	RoundRobin
+)
+
+// A Partitioner sends each record to one of N partitions.
+type Partitioner struct {
+	Placement  Placement
+	N          int
+	Func       fn.Func // for ByFunc: from the key to its partition
+	Descending bool    // for ByRange
+	// Origin identifies the partitioner that the user made, for ByFunc.
+	Origin int
+}
+
+// Equal reports whether p and q are sure to put every key in the same partition.
+// Range partitioners take their bounds from one RDD, and so equal only themselves.
+func (p *Partitioner) Equal(q *Partitioner) bool {
+	if p == nil || q == nil || p.Placement != q.Placement || p.N != q.N {
+		return false
+	}
+	return p == q || p.Placement == ByHash || p.Placement == ByFunc && p.Origin == q.Origin
+}
+
+func (p *Partitioner) String() string {
+	return fmt.Sprintf("%s(%d)", [...]string{"HashPartitioner", "RangePartitioner", "FuncPartitioner", "RoundRobin"}[p.Placement], p.N)
+}
+
+// A Router applies a partitioner to the records of one task.
+type Router struct {
+	Task        *Task
+	Node        *Node // named in errors
+	Partitioner *Partitioner
+	Bounds      *column.Keys // for ByRange
+	Next        int          // for RoundRobin: the partition of the next record
+
+	keys column.Keys
+}
+
+// Route appends the partition of each record of b.
+func (r *Router) Route(to []int32, b column.Batch) ([]int32, error) {
+	p, start := r.Partitioner, len(to)
+	switch p.Placement {
+	case ByHash:
+		r.keys.Load(b[0])
+		return r.keys.HashPartitions(to, p.N), nil
+	case ByRange:
+		r.keys.Load(b[0])
+		if to = r.keys.RangePartitions(to, r.Bounds); p.Descending {
+			for i := start; i < len(to); i++ {
+				to[i] = int32(r.Bounds.Len()) - to[i]
+			}
+		}
+		return to, nil
+	case ByFunc:
+		return r.routeByFunc(to, b[:1])
+	}
+	for range b.Len() {
+		to = append(to, int32(r.Next%p.N))
+		r.Next++
+	}
+	return to, nil
+}
+
+func (r *Router) routeByFunc(to []int32, keys column.Batch) ([]int32, error) {
+	call, err := r.Task.Open(r.Partitioner.Func)
+	if err != nil {
+		return nil, err
+	}
+	chosen := column.NewBatch(call.Out)
+	if err := call.Map(r.Node, keys, chosen); err != nil {
+		return nil, err
+	}
+	for i, partition := range column.View[int](chosen[0]) {
+		if n := r.Partitioner.N; partition < 0 || partition >= n {
+			return nil, Permanent(fmt.Errorf("the partitioner's function returned %d for the key %#v; it must return 0 to %d", partition, keys[0].Index(i), n-1))
+		}
+		to = append(to, int32(partition))
+	}
+	return to, nil
+}

@@ -1,0 +1,68 @@
+// Package store keeps the records that outlive a batch: cached partitions,
+// shuffle output and spills. It holds them within one memory budget and moves
+// the rest to checksummed temporary files.
+package store
+
+import (
+	"container/list"
+	"errors"
+	"fmt"
+	"sync"
+	"syscall"
+)
+
+// ErrLost marks stored records that are missing or damaged. They can be recomputed.
+var ErrLost = errors.New("stored records were lost")
+
+// ErrDiskFull marks a write that found no room.
+var ErrDiskFull = errors.New("the disk is full")
+
+// A Store divides its budget in thirds. Running tasks work in one. The cache
+// and shuffle output share two, and shuffle output takes at most a quarter of
+// the whole, so that it cannot crowd the cache out.
+type Store struct {
+	budget int64
+	temp   *tempDir
+
+	mu             sync.Mutex
+	cached, spools int64
+	blocks         map[BlockID]*block
+	recent         list.List // of the *block values in memory, least recently used first
+}
+
+// New returns a store with a budget in bytes.
+func New(budget int64) *Store {
+	return &Store{budget: budget, temp: newTempDir(), blocks: map[BlockID]*block{}}
+}
+
+// Budget returns the whole budget.
+func (s *Store) Budget() int64 { return s.budget }
+
+// Working returns the part of the budget that running tasks share.
+func (s *Store) Working() int64 { return s.budget / 3 }
+
+func (s *Store) room() int64 { return s.budget - s.Working() - s.cached - s.spools }
+
+func (s *Store) reserveSpool(bytes int64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.spools+bytes > s.budget/4 || bytes > s.room() {
+		return false
+	}
+	s.spools += bytes
+	return true
+}
+
+// TempDir returns a folder that is removed by Close, or after a crash by the next store.
+func (s *Store) TempDir() (string, error) { return s.temp.path() }
+
+// Close removes the temporary files.
+func (s *Store) Close() error { return s.temp.remove() }
+
+// WriteError explains a failure to write under dir.
+func WriteError(dir string, err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w at %s; free some space, or use a folder on another disk (TMPDIR sets the one for temporary files)", ErrDiskFull, dir)
+	}
+	return err
+}
