@@ -161,3 +161,19 @@ func SyntaxError(src Source, offset int, message string) *Error {
 	}
 	return &Error{Syntax: true, Problems: []Problem{{Pos: pos, Message: message, Hint: hint}}}
 }
+
+// OnlyDeclares reports whether a cell has nothing but functions, types and constants.
+func OnlyDeclares(src Source) bool {
+	c, err := Parse(src)
+	return err == nil && !slices.ContainsFunc(c.Items, func(item ast.Node) bool { return !Hoisted(item) })
+}
+
+// Hoisted reports whether an item has no effect at run time, so that items
+// before it may refer to it, and it to items after it.
+func Hoisted(item ast.Node) bool {
+	switch item.(type) {
+	case *ast.ImportSpec, *ast.FuncDecl, *ast.TypeSpec, *ast.GenDecl:
+		return true
+	}
+	return false
+}

@@ -78,3 +78,21 @@ func Closure(roots []*Decl, skip func(*Decl) bool) []*Decl {
 	}
 	return all
 }
+
+// HostVariable declares a variable whose storage the host has. Its type must be
+// a pointer to a named type of a package that can be imported.
+func HostVariable(name string, storage reflect.Value) *Decl {
+	named := storage.Type().Elem().Elem()
+	d := &Decl{Kind: Var, Name: name, Storage: storage, Type: Fragment{Text: "*"}}
+	d.Type.addRef(named.String(), Ref{Import: named.PkgPath(), Member: named.Name()})
+	d.spell("var ", " ", d.Type)
+	return d
+}
+
+// spell sets d's source to a keyword, its name, a separator and the rest.
+func (d *Decl) spell(keyword, separator string, rest Fragment) {
+	d.Source.Text = keyword
+	d.Source.addRef(d.Name, Ref{Decl: d})
+	d.Source.Text += separator
+	d.Source.add(rest)
+}

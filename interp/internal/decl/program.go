@@ -125,16 +125,10 @@ func (p *Program) adoptSpec(spec ast.Spec) []*Decl {
 			d.Source.Text = "type "
 			d.Source.add(p.Fragment(spec))
 		case *types.Const:
-			d.Source.Text = "const "
-			d.Source.addRef(d.Name, Ref{Decl: d})
-			d.Source.Text += " = "
-			d.Source.add(p.ConstFragment(obj))
+			d.spell("const ", " = ", p.ConstFragment(obj))
 		case *types.Var:
 			d.Type = p.TypeFragment(obj.Type())
-			d.Source.Text = "var "
-			d.Source.addRef(d.Name, Ref{Decl: d})
-			d.Source.Text += " "
-			d.Source.add(d.Type)
+			d.spell("var ", " ", d.Type)
 		}
 		fresh = append(fresh, d)
 	}
