@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -35,6 +37,7 @@ type jobRun struct {
 	engine    *Engine
 	runs      map[stageKey]*StageRun
 	warned    map[string]bool
+	tallies   map[string]int
 	lost      map[fetchKey]int
 	results   map[int]column.Batch // by partition
 	collected atomic.Int64         // bytes in results, and on their way there
@@ -56,7 +59,8 @@ func (e *Engine) Run(ctx context.Context, request Request) (records column.Batch
 	j := &jobRun{
 		Job:     &Job{ID: e.next(&e.lastID.job), Action: request.Action, Site: request.Site, Start: time.Now()},
 		Request: request, engine: e,
-		runs: map[stageKey]*StageRun{}, warned: map[string]bool{}, lost: map[fetchKey]int{}, results: map[int]column.Batch{},
+		runs: map[stageKey]*StageRun{}, warned: map[string]bool{}, tallies: map[string]int{},
+		lost: map[fetchKey]int{}, results: map[int]column.Batch{},
 	}
 	stages, err := e.Stages(ctx, request.Node, request.Partitions)
 	if err != nil {
@@ -74,6 +78,9 @@ func (e *Engine) Run(ctx context.Context, request Request) (records column.Batch
 		return nil, err
 	}
 	j.Failure = ""
+	for _, format := range slices.Sorted(maps.Keys(j.tallies)) {
+		j.emit(Event{Kind: Warned, Warning: fmt.Sprintf(format, j.tallies[format])})
+	}
 	records = column.NewBatch(request.Node.Types)
 	records.Reserve(j.taken)
 	for _, partition := range wanted {

@@ -171,14 +171,21 @@ func gatherAs[T any](dst, src Column, positions []int32) {
 
 func gatherWords(dst, src Column, positions []int32) {
 	for i, position := range positions {
-		to, from := dst.at(i), src.Cut(int(position), int(position)+1).data
-		for w, isPointer := range dst.typ.pointers {
-			at := uintptr(w) * wordSize
-			if isPointer {
-				*as[address](offset(to, at)) = *as[address](offset(from, at))
-			} else {
-				*as[uintptr](offset(to, at)) = *as[uintptr](offset(from, at))
-			}
+		dst.typ.move(dst.at(i), src.Cut(int(position), int(position)+1).data)
+	}
+}
+
+// move copies one element, writing pointers as pointers.
+func (t *Type) move(to, from address) {
+	if t.Flat() {
+		copy(bytesAt(to, t.size), bytesAt(from, t.size))
+	}
+	for w, isPointer := range t.pointers {
+		at := uintptr(w) * wordSize
+		if isPointer {
+			*as[address](offset(to, at)) = *as[address](offset(from, at))
+		} else {
+			*as[uintptr](offset(to, at)) = *as[uintptr](offset(from, at))
 		}
 	}
 }

@@ -101,3 +101,6 @@ func fold[S, V any](function any) Kernel {
 		return nil
 	}
 }
+
+// FoldKernel returns the kernel of shape Fold that calls f.
+func FoldKernel[S, V any](f func(S, V) S) Kernel { return fold[S, V](f) }

@@ -1,0 +1,107 @@
+package op
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+)
+
+// Sample keeps records at random. Each draws a number below 1, and is kept if
+// that is at least From and below To; so ranges that do not overlap split an
+// RDD. With Replace it is repeated a Poisson number of times, with mean To.
+// With Fractions, a batch of keys and float64s, To depends on the key.
+//
+// The draws depend only on the seed and the partition, so they repeat when it is recomputed.
+type Sample struct {
+	Aligned
+	Replace   bool
+	From, To  float64
+	Fractions column.Batch
+	Seed      uint64
+}
+
+// Compute implements engine.Op.
+func (s Sample) Compute(p engine.Part, yield engine.Yield) error {
+	random := rand.New(rand.NewPCG(column.Mix(s.Seed), column.Mix(uint64(p.Index))))
+	var known keyIndex
+	if s.Fractions != nil {
+		known.insert(s.Fractions[0])
+	}
+	var kept selector
+	return p.Input(0)(func(b column.Batch) error {
+		if s.Fractions != nil {
+			known.find(b[0])
+		}
+		for i := range b.Len() {
+			to := s.To
+			if s.Fractions != nil {
+				if known.slots[i] < 0 {
+					return engine.Permanent(fmt.Errorf("SampleByKey has no fraction for the key %#v; give one for every key", b[0].Index(i)))
+				}
+				to = column.View[float64](s.Fractions[1])[known.slots[i]]
+			}
+			for range s.copies(random, to) {
+				kept.chosen = append(kept.chosen, int32(i))
+			}
+		}
+		return kept.yield(p, b, yield)
+	})
+}
+
+func (s Sample) copies(random *rand.Rand, to float64) (n int) {
+	if !s.Replace {
+		if draw := random.Float64(); s.From <= draw && draw < to {
+			return 1
+		}
+		return 0
+	}
+	// Count the arrivals of a Poisson process of rate 1 before time to.
+	for at := -math.Log1p(-random.Float64()); at < to; at -= math.Log1p(-random.Float64()) {
+		n++
+	}
+	return n
+}
+
+// Pick keeps the records at the listed positions of each partition. They
+// ascend, and may repeat.
+type Pick struct {
+	Aligned
+	Positions [][]int
+}
+
+// Compute implements engine.Op.
+func (k Pick) Compute(p engine.Part, yield engine.Yield) error {
+	var kept selector
+	wanted, seen := k.Positions[p.Index], 0
+	return p.Input(0)(func(b column.Batch) error {
+		for ; len(wanted) > 0 && wanted[0] < seen+b.Len(); wanted = wanted[1:] {
+			kept.chosen = append(kept.chosen, int32(wanted[0]-seen))
+		}
+		seen += b.Len()
+		return kept.yield(p, b, yield)
+	})
+}
+
+// Match keeps the records whose key is the one record of Key.
+type Match struct {
+	Aligned
+	Key column.Batch
+}
+
+// Compute implements engine.Op.
+func (m Match) Compute(p engine.Part, yield engine.Yield) error {
+	var known keyIndex
+	var kept selector
+	known.insert(m.Key[0])
+	return p.Input(0)(func(b column.Batch) error {
+		for i, slot := range known.find(b[0]) {
+			if slot >= 0 {
+				kept.chosen = append(kept.chosen, int32(i))
+			}
+		}
+		return kept.yield(p, b, yield)
+	})
+}

@@ -1,0 +1,218 @@
+package op
+
+import (
+	"errors"
+	"sort"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/store"
+)
+
+// An Ordering sorts records by one of their columns. Equal ones keep their order.
+type Ordering struct {
+	Column     int
+	Descending bool
+}
+
+func (o Ordering) order(b column.Batch) []int32 {
+	var keys column.Keys
+	keys.Load(b[o.Column])
+	return keys.Order(o.Descending)
+}
+
+// compare is negative if key i of a comes before key j of b.
+func (o Ordering) compare(a *column.Keys, i int, b *column.Keys, j int) int {
+	if o.Descending {
+		return b.Compare(j, a, i)
+	}
+	return a.Compare(i, b, j)
+}
+
+func (o Ordering) yieldSorted(p engine.Part, b column.Batch, yield engine.Yield) error {
+	return (&selector{chosen: o.order(b)}).yield(p, b, yield)
+}
+
+// Sort sorts each partition. What does not fit in memory goes to disk as sorted
+// runs, which are then merged.
+type Sort struct {
+	Aligned
+	Ordering
+}
+
+// Compute implements engine.Op.
+func (s Sort) Compute(p engine.Part, yield engine.Yield) error {
+	in := inputOf(p, 0)
+	held, total := in.empty.Empty(), int64(0)
+	if in.bytes > 0 && in.bytes < p.Memory()/4 && held.Flat() {
+		held.Reserve(int(in.bytes / max(1, recordBytes(held))))
+	}
+	spool := p.NewSpill()
+	defer spool.Free()
+	var runs [][]store.Piece
+	writeRun := func() error {
+		// Merging holds a batch of every run, so large records get small batches.
+		writer, first := p, len(spool.Pieces)
+		writer.BatchSize = int(min(max(runBatchBytes*int64(held.Len())/max(total, 1), 1), engine.BatchSize))
+		err := s.yieldSorted(writer, held, func(b column.Batch) error { return spool.Write(0, b) })
+		runs, held, total = append(runs, spool.Pieces[first:]), held.Empty(), 0
+		return err
+	}
+	err := in.read(func(b column.Batch) error {
+		bytes, err := held.Keep(b)
+		if total += bytes + column.SortBytes*int64(b.Len()); err != nil || total <= p.Memory() {
+			return engine.Permanent(err)
+		}
+		return writeRun()
+	})
+	switch {
+	case err != nil:
+		return err
+	case runs == nil:
+		return s.yieldSorted(p, held, yield)
+	}
+	if err := errors.Join(writeRun(), spool.Seal()); err != nil {
+		return err
+	}
+	return s.merge(p, spool, runs, yield)
+}
+
+const runBatchBytes = 64 << 10
+
+// A cursor is the unread part of one run.
+type cursor struct {
+	pieces []store.Piece
+	batch  column.Batch
+	keys   column.Keys
+	next   int
+}
+
+// merge works a batch at a time. Of the runs' current batches, it finds the one
+// that ends first: no unread record can come before that end, so everything up
+// to it can be sorted together and yielded.
+func (s Sort) merge(p engine.Part, spool *store.Spool, runs [][]store.Piece, yield engine.Yield) error {
+	cursors := make([]*cursor, len(runs))
+	for i, pieces := range runs {
+		cursors[i] = &cursor{pieces: pieces, batch: column.NewBatch(p.Node.Types)}
+	}
+	ready := column.NewBatch(p.Node.Types)
+	for {
+		var first *cursor
+		for _, c := range cursors {
+			if c.next == c.batch.Len() && len(c.pieces) > 0 {
+				if err := spool.Read(c.pieces[:1], c.batch, func(column.Batch) error { return nil }); err != nil {
+					return err
+				}
+				c.pieces, c.next = c.pieces[1:], 0
+				c.keys.Load(c.batch[s.Column])
+			}
+			if c.next < c.batch.Len() && (first == nil || s.compare(&c.keys, c.batch.Len()-1, &first.keys, first.batch.Len()-1) < 0) {
+				first = c
+			}
+		}
+		if first == nil {
+			return nil
+		}
+		ready.Resize(0)
+		// Later runs hold back keys equal to the end, as first's run may have more.
+		threshold := 1
+		for _, c := range cursors {
+			n := sort.Search(c.batch.Len()-c.next, func(i int) bool {
+				return s.compare(&c.keys, c.next+i, &first.keys, first.batch.Len()-1) >= threshold
+			})
+			ready.Append(c.batch.Cut(c.next, c.next+n))
+			if c.next += n; c == first {
+				threshold = 0
+			}
+		}
+		if err := s.yieldSorted(p, ready, yield); err != nil {
+			return err
+		}
+	}
+}
+
+// Top gives the first K records of each partition in an Ordering, sorted.
+type Top struct {
+	Aligned
+	Ordering
+	K int
+}
+
+// Compute implements engine.Op.
+func (t Top) Compute(p engine.Part, yield engine.Yield) error {
+	best, total := column.NewBatch(p.Node.Types), int64(0)
+	var keys, worst column.Keys // worst is the K-th best so far, once there is one
+	var candidates []int32
+	prune := func() (err error) {
+		order := t.order(best)
+		if best, total, err = best.Pick(order[:min(t.K, len(order))]).Detach(); err == nil && best.Len() == t.K {
+			worst.Load(best[t.Column].Cut(t.K-1, t.K))
+		}
+		return engine.Permanent(err)
+	}
+	err := p.Whole(0)(func(b column.Batch) error {
+		if worst.Len() > 0 {
+			keys.Load(b[t.Column])
+			candidates = candidates[:0]
+			for i := range b.Len() {
+				if t.compare(&keys, i, &worst, 0) < 0 {
+					candidates = append(candidates, int32(i))
+				}
+			}
+			if len(candidates) == 0 {
+				return nil
+			}
+			b = b.Pick(candidates)
+		}
+		bytes, err := best.Keep(b)
+		if total += bytes; err == nil && best.Len()/2 >= t.K {
+			err = prune()
+		}
+		if total > max(p.Budget()/4, minKeyBytes) {
+			return tooLarge(p, "the result", "Ask for fewer records, use SortBy")
+		}
+		return err
+	})
+	if err := firstError(err, prune()); err != nil {
+		return err
+	}
+	return best.Chunks(p.BatchSize, yield)
+}
+
+// TopByKey is a Combiner that drops records which cannot be among their key's
+// first K in an Ordering.
+type TopByKey struct {
+	Ordering
+	K int
+}
+
+// Combine implements engine.Combiner.
+func (t TopByKey) Combine(p engine.Part, input engine.Stream, yield engine.Yield) error {
+	held, total := column.NewBatch(p.Node.Types), int64(0)
+	flush := func() error {
+		var index keyIndex
+		var kept selector
+		slots := index.insert(held[0])
+		counts := make([]int, index.Len())
+		for _, i := range t.order(held) {
+			if counts[slots[i]]++; counts[slots[i]] <= t.K {
+				kept.chosen = append(kept.chosen, i)
+			}
+		}
+		err := kept.yield(p, held, yield)
+		held.Resize(0)
+		total = 0
+		return err
+	}
+	err := input(func(b column.Batch) error {
+		bytes, err := held.Keep(b)
+		if total += bytes + 2*column.SortBytes*int64(b.Len()); err != nil || total <= min(p.Memory(), 32<<20) {
+			return engine.Permanent(err)
+		}
+		return flush()
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
+}

@@ -1,0 +1,214 @@
+package op
+
+// The operators that work by key hold a hash table. When it outgrows the task's
+// memory, they split their input by hash into parts on disk and take those one
+// at a time, splitting again if they must. All of one key's records stay
+// together, and in order.
+
+import (
+	"errors"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/store"
+)
+
+// A keyIndex turns key columns into slot numbers.
+type keyIndex struct {
+	column.Table
+	keys         column.Keys
+	slots, fresh []int32
+}
+
+func (x *keyIndex) insert(c column.Column) []int32 {
+	x.keys.Load(c)
+	x.slots = resized(x.slots, c.Len())
+	x.fresh = x.Insert(&x.keys, x.slots, x.fresh[:0])
+	return x.slots
+}
+
+func (x *keyIndex) find(c column.Column) []int32 {
+	x.keys.Load(c)
+	x.slots = resized(x.slots, c.Len())
+	x.Find(&x.keys, x.slots)
+	return x.slots
+}
+
+const (
+	spillParts = 32
+	// maxSpillDepth is far more splitting than any input needs, unless its keys' hashes collide.
+	maxSpillDepth = 10
+)
+
+// mustSpill reports whether an operator holds too much, and splitting can help.
+// One key cannot be split, so it may take more, up to a limit.
+func mustSpill(p engine.Part, bytes int64, splittable bool, depth int) (bool, error) {
+	switch {
+	case bytes <= p.Memory():
+		return false, nil
+	case splittable && depth < maxSpillDepth:
+		return true, nil
+	case bytes > max(p.Budget()/4, minKeyBytes):
+		return false, tooLarge(p, "one key's group", "Combine the values with ReduceByKey, AggregateByKey or TopByKey instead")
+	}
+	return false, nil
+}
+
+// minKeyBytes is what one key may always take; a table's own buffers come near it.
+const minKeyBytes = 256 << 10
+
+type spill struct {
+	*engine.Scatter
+	spool *store.Spool
+	empty column.Batch
+}
+
+// An input is records that have not been read yet.
+type input struct {
+	read  engine.Stream
+	empty column.Batch // of their types
+	bytes int64        // negative if unknown
+}
+
+func inputOf(p engine.Part, dep int) input {
+	types := p.Plan.Deps[dep].Parent.Types
+	if shuffle := p.Plan.Deps[dep].Shuffle; shuffle != nil {
+		types = shuffle.Types
+	}
+	return input{p.Whole(dep), column.NewBatch(types), p.InputBytes(dep)}
+}
+
+func newSpill(p engine.Part, empty column.Batch, depth int) *spill {
+	var keys column.Keys
+	route := func(to []int32, b column.Batch) ([]int32, error) {
+		keys.Load(b[0])
+		for i := range keys.Len() {
+			to = append(to, int32(column.Mix(keys.Hash(i)+uint64(depth))%spillParts))
+		}
+		return to, nil
+	}
+	spool := p.NewSpill()
+	return &spill{engine.NewScatter(p.Task, empty.Types(), spillParts, route, spool.Write), spool, empty}
+}
+
+// inParts finishes the spills, and passes part 0 of each to process, then part 1, and so on.
+func inParts(p engine.Part, spills []*spill, process func(parts []input) error) error {
+	for _, s := range spills {
+		defer s.spool.Free()
+		if err := errors.Join(s.Flush(), s.spool.Seal()); err != nil {
+			return err
+		}
+		s.Scatter = nil
+	}
+	for bucket := range spillParts {
+		parts := make([]input, len(spills))
+		for i, s := range spills {
+			var pieces []store.Piece
+			for _, piece := range s.spool.Pieces {
+				if piece.Bucket == bucket {
+					pieces, parts[i].bytes = append(pieces, piece), parts[i].bytes+int64(piece.Size)
+				}
+			}
+			parts[i].empty = s.empty
+			parts[i].read = func(yield engine.Yield) error {
+				return s.spool.Read(pieces, s.empty.Empty(), p.Chunked(engine.BatchSize, yield))
+			}
+		}
+		if err := process(parts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A loader holds inputs in memory with each record's slot, or spills them all.
+type loader struct {
+	p     engine.Part
+	depth int
+	limit int // if positive, the most records kept for a key
+	// splitAlways spills even a lone key.
+	splitAlways bool
+
+	index  keyIndex
+	rows   []column.Batch // for each input
+	labels [][]int32      // and each of its records, the slot
+	firsts column.Batch   // the key of each slot, if wanted
+	counts []int32
+	kept   selector
+	bytes  int64
+	spills []*spill
+}
+
+// load reads inputs. If they did not fit, l.spills holds all of their records.
+func (l *loader) load(inputs ...input) error {
+	l.labels = make([][]int32, len(inputs))
+	for _, in := range inputs {
+		l.rows = append(l.rows, in.empty.Empty())
+	}
+	for i, in := range inputs {
+		if in.bytes > 0 && in.bytes < l.p.Memory()/2 && in.empty.Flat() {
+			n := int(in.bytes / max(1, recordBytes(in.empty)))
+			l.rows[i].Reserve(n)
+			l.labels[i] = make([]int32, 0, n)
+		}
+		if err := in.read(func(b column.Batch) error { return l.add(i, b) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func recordBytes(b column.Batch) (n int64) {
+	for _, c := range b {
+		n += int64(c.Type().Size())
+	}
+	return n
+}
+
+func (l *loader) add(i int, b column.Batch) error {
+	if l.spills != nil {
+		return l.spills[i].Add(b)
+	}
+	slots := l.index.insert(b[0])
+	if l.firsts != nil && len(l.index.fresh) > 0 {
+		bytes, err := l.firsts.Keep(b[:1].Pick(l.index.fresh))
+		if l.bytes += bytes; err != nil {
+			return err
+		}
+	}
+	if l.limit > 0 {
+		b, slots = l.withinLimit(b, slots)
+	}
+	bytes, err := l.rows[i].Keep(b)
+	if err != nil {
+		return engine.Permanent(err)
+	}
+	l.labels[i] = append(l.labels[i], slots...)
+	l.bytes += bytes + 8*int64(b.Len())
+	if over, err := mustSpill(l.p, l.bytes+l.index.Bytes(), l.index.Len() > 1 || l.splitAlways, l.depth); !over {
+		return err
+	}
+	for _, rows := range l.rows {
+		s := newSpill(l.p, rows.Empty(), l.depth)
+		if err := rows.Chunks(engine.BatchSize, s.Add); err != nil {
+			return err
+		}
+		l.spills = append(l.spills, s)
+	}
+	l.index, l.rows, l.labels, l.firsts, l.counts = keyIndex{}, nil, nil, nil, nil
+	return nil
+}
+
+func (l *loader) withinLimit(b column.Batch, slots []int32) (column.Batch, []int32) {
+	l.counts = append(l.counts, make([]int32, l.index.Len()-len(l.counts))...)
+	chosen := l.kept.chosen[:0]
+	for i, slot := range slots {
+		if int(l.counts[slot]) < l.limit {
+			l.counts[slot]++
+			slots[len(chosen)] = slot
+			chosen = append(chosen, int32(i))
+		}
+	}
+	l.kept.chosen = chosen
+	return b.Pick(chosen), slots[:len(chosen)]
+}
