@@ -62,4 +62,7 @@ func Check() {
 	if ctx := Context(); ctx.Err() != nil {
 		panic(Stop{context.Cause(ctx)})
 	}
+	if TooDeep() {
+		panic(Stop{ErrStackOverflow})
+	}
 }

@@ -1,0 +1,41 @@
+package running
+
+import (
+	"errors"
+	"runtime/metrics"
+	"time"
+)
+
+// ErrStackOverflow is why a goroutine that is TooDeep stops.
+var ErrStackOverflow = errors.New("stack overflow: calls are nested too deeply; look for a recursion that never reaches its base case, or use a loop")
+
+// stackLimit leaves two doublings of a stack before the runtime ends the process.
+const stackLimit = 250 << 20
+
+// WatchStacks keeps Attention raised while the process's stacks are large, so
+// that compiled code finds its way to Check before it overflows.
+func WatchStacks() (stop func()) {
+	stopped := make(chan struct{})
+	go func() {
+		ticker := time.NewTicker(10 * time.Millisecond)
+		defer ticker.Stop()
+		sample := []metrics.Sample{{Name: "/memory/classes/heap/stacks:bytes"}}
+		var raised int32
+		for {
+			select {
+			case <-stopped:
+				Attention.Add(-raised)
+				return
+			case <-ticker.C:
+			}
+			metrics.Read(sample)
+			var large int32
+			if sample[0].Value.Uint64() > stackLimit/2 {
+				large = 1
+			}
+			Attention.Add(large - raised)
+			raised = large
+		}
+	}()
+	return func() { close(stopped) }
+}

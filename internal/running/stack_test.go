@@ -1,0 +1,32 @@
+package running
+
+import (
+	"errors"
+	"testing"
+)
+
+// descend is recursion as the compiled tier writes it.
+func descend(n int) int {
+	if Attention.Load() != 0 {
+		Check()
+	}
+	return descend(n+1) + 1
+}
+
+func TestEndlessRecursionStops(t *testing.T) {
+	defer WatchStacks()()
+	defer func() {
+		if stop, _ := recover().(Stop); !errors.Is(stop.Cause, ErrStackOverflow) {
+			t.Errorf("stopped with %v", stop)
+		}
+	}()
+	descend(0)
+}
+
+func TestGoroutinesDiffer(t *testing.T) {
+	other := make(chan uintptr)
+	go func() { other <- Goroutine() }()
+	if Goroutine() == <-other {
+		t.Error("two goroutines have one number")
+	}
+}

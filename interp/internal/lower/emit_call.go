@@ -1,0 +1,92 @@
+package lower
+
+import (
+	"reflect"
+	"unsafe"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/rddsh/rddsh/interp/internal/rtype"
+)
+
+func (e *emitter) call(in *ssa.Call) {
+	if builtin, ok := in.Call.Value.(*ssa.Builtin); ok {
+		e.builtin(in, builtin.Name())
+		return
+	}
+	if in.Call.IsInvoke() {
+		op, operands := e.callee(&in.Call)
+		e.fallible(in, op, operands...)
+		return
+	}
+	callee, args := e.checked(in.Call.Value), e.operands(in.Call.Args)
+	if in.Call.Signature().Variadic() {
+		args += "..."
+	}
+	e.mark()
+	e.assignCall(in, callee, args)
+}
+
+// callee returns a call as an operation for the host.
+func (e *emitter) callee(call *ssa.CallCommon) (operation, []ssa.Value) {
+	if builtin, ok := call.Value.(*ssa.Builtin); ok {
+		return statementBuiltin(builtin.Name()), call.Args
+	}
+	operands := append([]ssa.Value{call.Value}, call.Args...)
+	if call.IsInvoke() {
+		e.checked(call.Value)
+		return rtype.Invoker(e.typeOf(call.Value), call.Method.Name()), operands
+	}
+	return func(v []reflect.Value) []reflect.Value {
+		if v[0].IsNil() {
+			panic(errNilPointer)
+		}
+		return rtype.Call(v[0], v[1:])
+	}, operands
+}
+
+func (e *emitter) deferCall(in *ssa.Defer) {
+	op, operands := e.callee(&in.Call)
+	count, pos, isUsers := len(operands), in.Pos(), e.isUsers
+	if in.DeferStack != nil {
+		// In the body of a range over a function, which defers for the function around it.
+		operands = append(operands[:count:count], in.DeferStack)
+	}
+	e.host(nil, func(v []reflect.Value) []reflect.Value {
+		f := topFrame()
+		if len(v) > count {
+			f = (*frame)(v[count].UnsafePointer())
+		}
+		f.deferred = append(f.deferred, func() {
+			if isUsers {
+				f.at = int(pos)
+			}
+			op(v[:count])
+		})
+		return nil
+	}, operands...)
+}
+
+func (e *emitter) deferStack(in *ssa.Call) {
+	t := e.typeOf(in)
+	e.host(in, func([]reflect.Value) []reflect.Value {
+		return values(reflect.ValueOf(unsafe.Pointer(topFrame())).Convert(t))
+	})
+}
+
+func (e *emitter) goCall(in *ssa.Go) {
+	op, operands := e.callee(&in.Call)
+	program := e.program
+	e.host(nil, func(v []reflect.Value) []reflect.Value {
+		go program.guard(func() { op(v) })
+		return nil
+	}, operands...)
+}
+
+func (e *emitter) makeClosure(in *ssa.MakeClosure) {
+	program, source, t := e.program, in.Fn.(*ssa.Function), e.typeOf(in)
+	f := program.function(source)
+	e.host(in, func(bindings []reflect.Value) []reflect.Value {
+		return values(reflect.MakeFunc(t, (&Closure{program, source, bindings, f}).call))
+	}, in.Bindings...)
+}

@@ -1,0 +1,85 @@
+package lower
+
+import (
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+type edge struct{ from, to *ssa.BasicBlock }
+
+func (e *emitter) branch(in *ssa.If) {
+	e.linef("if %s {", e.variable(in.Cond))
+	e.jump(in.Block(), 0)
+	e.linef("}")
+	e.jump(in.Block(), 1)
+}
+
+// jump follows an edge, assigning the phis at its end.
+func (e *emitter) jump(from *ssa.BasicBlock, successor int) {
+	to := from.Succs[successor]
+	incoming := slices.Index(to.Preds, from)
+	var targets, sources []string
+	for _, instr := range to.Instrs {
+		phi, ok := instr.(*ssa.Phi)
+		if !ok {
+			break
+		}
+		target, source := e.result(phi), e.operand(phi.Edges[incoming])
+		if target == source {
+			continue
+		}
+		if slices.Contains(targets, source) {
+			// Phis are assigned at once, and this one reads another.
+			source = e.stage(e.typeOf(phi), source)
+		}
+		targets, sources = append(targets, target), append(sources, source)
+	}
+	for i, target := range targets {
+		e.linef("%s = %s", target, sources[i])
+	}
+	if e.loops[edge{from, to}] {
+		e.linef("%s()", e.goFunc(checkInterrupt))
+	}
+	e.linef("goto B%d", to.Index)
+}
+
+// loopEdges returns an edge of every cycle: those that a depth-first walk finds
+// leading back to a block that it has not finished.
+func loopEdges(entry *ssa.BasicBlock) map[edge]bool {
+	found := map[edge]bool{}
+	finished := map[*ssa.BasicBlock]bool{}
+	var walk func(from *ssa.BasicBlock)
+	walk = func(from *ssa.BasicBlock) {
+		finished[from] = false
+		for _, to := range from.Succs {
+			if done, started := finished[to]; !started {
+				walk(to)
+			} else if !done {
+				found[edge{from, to}] = true
+			}
+		}
+		finished[from] = true
+	}
+	walk(entry)
+	return found
+}
+
+func (e *emitter) ret(in *ssa.Return) {
+	for i, result := range in.Results {
+		e.linef("o%d = %s", i, e.operand(result))
+	}
+	e.linef("return")
+}
+
+func (e *emitter) panic(in *ssa.Panic) {
+	e.mark()
+	e.linef("%s(%s)\nreturn", e.goFunc(raise), e.operand(in.X))
+}
+
+func raise(value any) {
+	if value == nil {
+		panic(value) // the runtime makes it a *runtime.PanicNilError
+	}
+	panic(newPanic(value, topFrame()))
+}

@@ -1,0 +1,185 @@
+package lower
+
+import (
+	"go/token"
+	"reflect"
+	"sync"
+
+	"github.com/rddsh/rddsh/internal/running"
+)
+
+// A goroutine is the state of one that is running interpreted code.
+type goroutine struct {
+	id  uintptr
+	top *frame
+	// fatal is a failure that nothing may recover from. It is kept here because
+	// compiled code in between, such as package fmt, may swallow the panic.
+	fatal any
+	// unwinding counts the frames that are running their deferred calls after fatal.
+	unwinding int
+}
+
+// goroutines maps running.Goroutine to *goroutine. Compiled code calls back
+// into interpreted code, so there is no way to pass that state along.
+var goroutines sync.Map
+
+// A frame is one call of an interpreted function.
+type frame struct {
+	at        int // the token.Pos being run, or 0 outside the user's code
+	closure   *Closure
+	goroutine *goroutine
+	caller    *frame
+
+	deferred  []func()
+	deferring bool
+	failure   *Panic
+	results   []reflect.Value // pointers to the result variables, if the function defers
+}
+
+func topFrame() *frame {
+	if g, ok := goroutines.Load(running.Goroutine()); ok {
+		return g.(*goroutine).top
+	}
+	return nil
+}
+
+// Caller returns the innermost line of the user's code on the calling goroutine.
+func Caller() token.Position {
+	for f := topFrame(); f != nil; f = f.caller {
+		if f.at != 0 {
+			return f.position()
+		}
+	}
+	return token.Position{}
+}
+
+func (f *frame) position() token.Position { return f.closure.Program.position(token.Pos(f.at)) }
+
+func enter(c *Closure) *frame {
+	f := &frame{closure: c, caller: topFrame()}
+	if f.caller == nil {
+		checkInterrupt()
+		f.goroutine = &goroutine{id: running.Goroutine()}
+		goroutines.Store(f.goroutine.id, f.goroutine)
+	} else {
+		f.goroutine = f.caller.goroutine
+		f.caller.mayCall()
+	}
+	f.goroutine.top = f
+	return f
+}
+
+// mayCall panics if the goroutine has to stop. A deferred function still gets
+// to start, so that it can release a lock.
+func (f *frame) mayCall() {
+	g := f.goroutine
+	switch {
+	case running.TooDeep():
+		f.fail(running.ErrStackOverflow)
+	case g.fatal == nil:
+		checkInterrupt()
+	case f.deferring && g.unwinding == 1:
+		return
+	}
+	if g.fatal != nil {
+		panic(g.fatal)
+	}
+}
+
+func checkInterrupt() {
+	if running.Attention.Load() != 0 {
+		running.Check()
+	}
+}
+
+func (f *frame) leave() {
+	f.goroutine.top = f.caller
+	if f.caller == nil {
+		goroutines.Delete(f.goroutine.id)
+	}
+}
+
+// try runs code, and records its panic if it does not finish.
+func (f *frame) try(code func() []reflect.Value) (results []reflect.Value, finished bool) {
+	defer func() {
+		if !finished {
+			f.fail(recover())
+		}
+	}()
+	return code(), true
+}
+
+func (f *frame) fail(value any) {
+	if stop, ok := value.(running.Stop); ok {
+		if stop.Cause != running.ErrStackOverflow { //nolint:errorlint // Check never wraps it
+			f.goroutine.end(stop)
+			return
+		}
+		value = stop.Cause
+	}
+	f.failure = newPanic(value, f)
+	if _, exits := f.failure.Value.(Exit); exits || f.failure.Value == any(running.ErrStackOverflow) {
+		f.goroutine.end(f.failure)
+	}
+}
+
+func (g *goroutine) end(fatal any) {
+	if g.fatal == nil {
+		g.fatal = fatal
+	}
+}
+
+// runDefers makes the deferred calls, and then panics unless all is well.
+func (f *frame) runDefers() {
+	g := f.goroutine
+	f.deferring = true
+	for len(f.deferred) > 0 && !isExit(g.fatal) {
+		call := f.deferred[len(f.deferred)-1]
+		f.deferred = f.deferred[:len(f.deferred)-1]
+		unwinding := g.unwinding
+		if g.fatal != nil {
+			g.unwinding++
+		}
+		f.try(func() []reflect.Value { call(); return nil })
+		g.unwinding = unwinding
+	}
+	f.deferring = false
+	if g.fatal != nil {
+		panic(g.fatal)
+	}
+	if f.failure != nil {
+		panic(f.failure)
+	}
+}
+
+// recoverPanic is the built-in recover.
+func recoverPanic() any {
+	self := topFrame()
+	deferrer := self.caller
+	for deferrer != nil && deferrer.isWrapper() {
+		deferrer = deferrer.caller
+	}
+	if deferrer == nil || !deferrer.deferring || deferrer.failure == nil || self.goroutine.fatal != nil {
+		return nil
+	}
+	value := deferrer.failure.Value
+	deferrer.failure = nil
+	return value
+}
+
+// isWrapper reports whether the function only adapts a method's receiver.
+func (f *frame) isWrapper() bool { return f.closure.Func.Syntax() == nil }
+
+// recoveredResults is what a function returns after a deferred call has recovered.
+func (f *frame) recoveredResults() []reflect.Value {
+	t := f.closure.function.t
+	results := make([]reflect.Value, t.NumOut())
+	for i := range results {
+		if f.results != nil && f.results[i].IsValid() {
+			results[i] = f.results[i].Elem()
+		} else {
+			results[i] = reflect.Zero(t.Out(i))
+		}
+	}
+	return results
+}

@@ -1,0 +1,109 @@
+package lower
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"sync"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/rddsh/rddsh/interp/internal/rtype"
+)
+
+// A function is the interpreted form of an SSA function.
+type function struct {
+	t reflect.Type // a method's first parameter is its receiver
+	// value is the function with no bindings, or the compiled function if it has no source.
+	value reflect.Value
+	// body takes the frame's position, the arguments and the bindings.
+	body func() reflect.Value
+}
+
+// A Closure is what stands behind each func value that interpreted code makes.
+type Closure struct {
+	Program *Program
+	Func    *ssa.Function
+	// Bindings has one value for each of Func.FreeVars: a pointer to a captured
+	// variable, or a method value's receiver.
+	Bindings []reflect.Value
+
+	function *function
+}
+
+// ClosureOf returns the source and bindings of f, unless f is compiled.
+func ClosureOf(f reflect.Value) (*Closure, bool) {
+	closure := rtype.Receiver[Closure](f, new(Closure).call)
+	return closure, closure != nil
+}
+
+func (p *Program) function(source *ssa.Function) *function {
+	if known, ok := p.functions.Load(source); ok {
+		return known.(*function)
+	}
+	if source.Pkg != nil {
+		source.Pkg.Build() // an imported package's own helpers are built on demand
+	}
+	f := &function{t: p.Type(withReceiver(source.Signature))}
+	if source.Blocks == nil {
+		f.value = p.compiled(source)
+	} else {
+		f.body = sync.OnceValue(func() reflect.Value { return p.translate(source) })
+		f.value = reflect.MakeFunc(f.t, (&Closure{Program: p, Func: source, function: f}).call)
+	}
+	known, _ := p.functions.LoadOrStore(source, f)
+	return known.(*function)
+}
+
+func (p *Program) funcValue(source *ssa.Function) reflect.Value { return p.function(source).value }
+
+func withReceiver(s *types.Signature) *types.Signature {
+	var params []*types.Var
+	if s.Recv() != nil {
+		params = append(params, s.Recv())
+	}
+	for param := range s.Params().Variables() {
+		params = append(params, param)
+	}
+	return types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), s.Results(), s.Variadic())
+}
+
+// compiled finds a function or method of an imported package.
+func (p *Program) compiled(source *ssa.Function) reflect.Value {
+	if replacement := p.intercept(source.String()); replacement != nil {
+		return reflect.ValueOf(replacement)
+	}
+	if receiver := source.Signature.Recv(); receiver != nil {
+		if method, ok := p.Type(receiver.Type()).MethodByName(source.Name()); ok {
+			return method.Func
+		}
+	} else if f, ok := p.importer.Symbol(source.Object()); ok {
+		return f
+	}
+	panic(fmt.Errorf("%v is not built into rddsh", source))
+}
+
+// method implements an entry of a declared type's method table.
+func (p *Program) method(selection *types.Selection) rtype.Method {
+	resolve := sync.OnceValue(func() rtype.Method {
+		source := p.SSA.Prog.MethodValue(selection)
+		return (&Closure{Program: p, Func: source, function: p.function(source)}).call
+	})
+	return func(args []reflect.Value) []reflect.Value { return resolve()(args) }
+}
+
+// call is the only way into interpreted code.
+func (c *Closure) call(args []reflect.Value) []reflect.Value {
+	f := enter(c)
+	defer f.leave()
+	all := make([]reflect.Value, 0, 1+len(args)+len(c.Bindings))
+	all = append(append(append(all, reflect.ValueOf(&f.at)), args...), c.Bindings...)
+	// The panic is recovered and raised anew at each level. Left to yaegi, which
+	// raises it again from a deferred call, unwinding would take quadratic time.
+	results, finished := f.try(func() []reflect.Value { return c.function.body().Call(all) })
+	if !finished || f.goroutine.fatal != nil {
+		f.runDefers()
+		return f.recoveredResults()
+	}
+	return results
+}

@@ -1,0 +1,109 @@
+package rtype
+
+import (
+	"cmp"
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// A methodEntry is a row of a type's method table.
+type methodEntry struct {
+	name, path string
+	signature  reflect.Type // without the receiver
+	// The code for calls through an interface, whose receiver is one word, and for direct calls.
+	boxed, direct unsafe.Pointer
+}
+
+// compareMethods is the order of the runtime's tables: exported names first.
+func compareMethods(a, b types.Object) int {
+	if a.Exported() != b.Exported() {
+		return strings.Compare(privatePath(a), privatePath(b))
+	}
+	return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(privatePath(a), privatePath(b)))
+}
+
+func methodSet(t types.Type) []*types.Selection {
+	return slices.SortedFunc(types.NewMethodSet(t).Methods(), func(a, b *types.Selection) int {
+		return compareMethods(a.Obj(), b.Obj())
+	})
+}
+
+func (c *Converter) entry(method types.Object) methodEntry {
+	return methodEntry{name: method.Name(), path: privatePath(method), signature: c.convert(method.Type())}
+}
+
+func (c *Converter) interfaceMethods(iface *types.Interface) []methodEntry {
+	var entries []methodEntry
+	for _, method := range slices.SortedFunc(iface.Methods(), func(a, b *types.Func) int { return compareMethods(a, b) }) {
+		entries = append(entries, c.entry(method))
+	}
+	return entries
+}
+
+func (c *Converter) addMethods(value, pointer descriptor, onValue, onPointer []*types.Selection) {
+	pointerTable := c.methodTable(pointer.Type(), onPointer)
+	valueTable := c.methodTable(value.Type(), onValue)
+	if !value.isOneWord() {
+		// An interface holds a pointer to such a value.
+		for i, m := range valueTable {
+			same := slices.IndexFunc(pointerTable, func(p methodEntry) bool { return p.name == m.name && p.path == m.path })
+			valueTable[i].boxed = pointerTable[same].direct
+		}
+	}
+	pointer.setMethods(pointerTable)
+	value.setMethods(valueTable)
+}
+
+func (c *Converter) methodTable(receiver reflect.Type, methods []*types.Selection) []methodEntry {
+	table := make([]methodEntry, len(methods))
+	for i, selection := range methods {
+		m := c.entry(selection.Obj())
+		m.direct = codeFor(reflect.MakeFunc(withReceiver(receiver, m.signature), c.method(selection)))
+		m.boxed = m.direct
+		table[i] = m
+	}
+	return table
+}
+
+func withReceiver(receiver, signature reflect.Type) reflect.Type {
+	in := slices.AppendSeq([]reflect.Type{receiver}, signature.Ins())
+	return reflect.FuncOf(in, slices.Collect(signature.Outs()), signature.IsVariadic())
+}
+
+// Invoker returns a function that calls the named method of the interface that
+// is its first argument, which is not nil. Unlike reflect, it can call a private
+// method. A variadic method takes its last arguments as a slice.
+func Invoker(iface reflect.Type, name string) Method {
+	method, _ := iface.MethodByName(name)
+	signature := withReceiver(reflect.TypeFor[unsafe.Pointer](), method.Type)
+	return func(args []reflect.Value) []reflect.Value {
+		code, receiver := interfaceMethod(args[0], method.Index)
+		args[0] = reflect.ValueOf(receiver)
+		return Call(reflect.NewAt(signature, unsafe.Pointer(&code)).Elem(), args)
+	}
+}
+
+// Call calls f, giving a variadic function its last arguments as a slice.
+func Call(f reflect.Value, args []reflect.Value) []reflect.Value {
+	if f.Type().IsVariadic() {
+		return f.CallSlice(args)
+	}
+	return f.Call(args)
+}
+
+// Reinterpret returns a copy of v as type t, which has the same layout.
+func Reinterpret(v reflect.Value, t reflect.Type) reflect.Value {
+	if v.Type() == t {
+		return v
+	}
+	return reflect.NewAt(t, addressOfCopy(v)).Elem()
+}
+
+func addressOfCopy(v reflect.Value) unsafe.Pointer {
+	held := reflect.New(v.Type())
+	held.Elem().Set(v)
+	return held.UnsafePointer()
+}

@@ -1,0 +1,14 @@
+//go:build !amd64 && !arm64
+
+package rtype
+
+import (
+	"errors"
+	"reflect"
+	"unsafe"
+)
+
+// ErrMethodLimit is the panic of a conversion that needs methods.
+var ErrMethodLimit = errors.New("methods can be declared only on amd64 and arm64; use a plain function")
+
+func codeFor(reflect.Value) unsafe.Pointer { panic(ErrMethodLimit) }

@@ -1,0 +1,135 @@
+// Package rtype makes real run-time types for the types that interpreted code
+// declares: with their names, private and embedded fields, and methods. So fmt,
+// encoding/json, errors and every other user of reflection treat them as they
+// treat compiled types.
+//
+// Package reflect cannot make named or interface types, so this package writes
+// the descriptors itself. A descriptor starts as a copy of a stand-in with the
+// same memory layout, which is enough to make pointers, slices and maps of it;
+// that is what lets a type refer to itself. Its real fields and its methods are
+// filled in afterwards. Everything that depends on the runtime's layout is in
+// abi.go.
+package rtype
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"sync"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
+)
+
+// An Identity says which declaration a named type comes from.
+type Identity struct {
+	// Key is comparable. Types with one Key have one run-time type in every
+	// program, whose methods run in the program that first needed it. A nil Key
+	// gives a fresh type.
+	Key any
+	// Origin is optional and comparable. Types with one Origin and different
+	// Keys are revisions of each other: see host.SameType.
+	Origin any
+	// Name, if set, is shown in place of the declared name.
+	Name string
+}
+
+// A Universe remembers the run-time types that programs share.
+type Universe struct {
+	importer *stdlib.Importer
+
+	mu       sync.Mutex
+	types    map[typeKey]reflect.Type
+	families map[any][]revision
+}
+
+// A typeKey is a declaration or the spelling of an unnamed type, with the types
+// in it as the parameters of a function type, which makes a list comparable.
+type typeKey struct {
+	what  any
+	parts reflect.Type
+}
+
+// NewUniverse returns an empty universe over the compiled types of importer.
+func NewUniverse(importer *stdlib.Importer) *Universe {
+	return &Universe{importer: importer, types: map[typeKey]reflect.Type{}, families: map[any][]revision{}}
+}
+
+// A Method implements a method. Its first argument is the receiver.
+type Method = func(args []reflect.Value) []reflect.Value
+
+// A Converter finds the run-time types of one program. It is safe for concurrent use.
+type Converter struct {
+	*Universe
+	identify func(*types.TypeName) Identity
+	method   func(*types.Selection) Method
+	known    typeutil.Map
+	added    []typeKey // by the conversion under way
+}
+
+// Converter returns a converter that calls identify for named types and method
+// for their methods. Neither may call back into it.
+func (u *Universe) Converter(identify func(*types.TypeName) Identity, method func(*types.Selection) Method) *Converter {
+	return &Converter{Universe: u, identify: identify, method: method}
+}
+
+// Type returns the run-time type of t, which has no free type parameters. It
+// panics with ErrMethodLimit if the methods cannot be made.
+func (c *Converter) Type(t types.Type) reflect.Type {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known, ok := c.known.At(t).(reflect.Type); ok {
+		return known
+	}
+	defer func() {
+		for _, unfinished := range c.added {
+			delete(c.types, unfinished)
+		}
+		c.added = nil
+	}()
+	converted := c.convert(t)
+	c.known.Set(t, converted)
+	c.added = nil
+	return converted
+}
+
+func (c *Converter) remember(key typeKey, t reflect.Type) {
+	c.types[key] = t
+	c.added = append(c.added, key)
+}
+
+func (c *Converter) convert(t types.Type) reflect.Type {
+	switch t := types.Unalias(t).(type) {
+	case *types.Basic:
+		return basic(t)
+	case *types.Named:
+		return c.named(t)
+	case *types.Pointer:
+		return reflect.PointerTo(c.convert(t.Elem()))
+	case *types.Slice:
+		return reflect.SliceOf(c.convert(t.Elem()))
+	case *types.Array:
+		return reflect.ArrayOf(int(t.Len()), c.convert(t.Elem()))
+	case *types.Map:
+		return reflect.MapOf(c.convert(t.Key()), c.convert(t.Elem()))
+	case *types.Chan:
+		directions := [...]reflect.ChanDir{types.SendRecv: reflect.BothDir, types.SendOnly: reflect.SendDir, types.RecvOnly: reflect.RecvDir}
+		return reflect.ChanOf(directions[t.Dir()], c.convert(t.Elem()))
+	case *types.Signature:
+		return reflect.FuncOf(c.tuple(t.Params()), c.tuple(t.Results()), t.Variadic())
+	case *types.Struct:
+		return c.unnamedStruct(t)
+	case *types.Interface:
+		return c.unnamedInterface(t)
+	}
+	panic(fmt.Errorf("%v has no run-time type", t))
+}
+
+func (c *Converter) tuple(tuple *types.Tuple) []reflect.Type {
+	list := make([]reflect.Type, tuple.Len())
+	for i := range list {
+		list[i] = c.convert(tuple.At(i).Type())
+	}
+	return list
+}
