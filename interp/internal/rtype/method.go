@@ -61,7 +61,7 @@ func (c *Converter) methodTable(receiver reflect.Type, methods []*types.Selectio
 	table := make([]methodEntry, len(methods))
 	for i, selection := range methods {
 		m := c.entry(selection.Obj())
-		m.direct = codeFor(reflect.MakeFunc(withReceiver(receiver, m.signature), c.method(selection)))
+		m.direct = codeFor(reflect.MakeFunc(withReceiver(receiver, m.signature), c.program.Method(selection)))
 		m.boxed = m.direct
 		table[i] = m
 	}

@@ -21,7 +21,7 @@ func (c *Converter) named(t *types.Named) reflect.Type {
 		return compiled
 	}
 	obj := t.Origin().Obj()
-	id := c.identify(obj)
+	id := c.program.Identify(obj)
 	if id.Key == nil {
 		id.Key = obj
 	}
@@ -44,6 +44,7 @@ func (c *Converter) named(t *types.Named) reflect.Type {
 		path = "main"
 	}
 	made := c.define(key, t, name, path)
+	c.program.Made(t, made)
 	c.revise(cmp.Or(id.Origin, id.Key), revision{key.parts, made})
 	return made
 }

@@ -59,19 +59,26 @@ func NewUniverse(importer *stdlib.Importer) *Universe {
 // A Method implements a method. Its first argument is the receiver.
 type Method = func(args []reflect.Value) []reflect.Value
 
+// A Program is what a Converter asks about declarations. Its functions must not
+// call back into the Converter.
+type Program struct {
+	Identify func(*types.TypeName) Identity
+	Method   func(*types.Selection) Method
+	// Made is told of each named type that this program is the first to need.
+	Made func(*types.Named, reflect.Type)
+}
+
 // A Converter finds the run-time types of one program. It is safe for concurrent use.
 type Converter struct {
 	*Universe
-	identify func(*types.TypeName) Identity
-	method   func(*types.Selection) Method
-	known    typeutil.Map
-	added    []typeKey // by the conversion under way
+	program Program
+	known   typeutil.Map
+	added   []typeKey // by the conversion under way
 }
 
-// Converter returns a converter that calls identify for named types and method
-// for their methods. Neither may call back into it.
-func (u *Universe) Converter(identify func(*types.TypeName) Identity, method func(*types.Selection) Method) *Converter {
-	return &Converter{Universe: u, identify: identify, method: method}
+// Converter returns a converter for program.
+func (u *Universe) Converter(program Program) *Converter {
+	return &Converter{Universe: u, program: program}
 }
 
 // Type returns the run-time type of t, which has no free type parameters. It
