@@ -40,12 +40,16 @@ func (p *Program) translate(source *ssa.Function) reflect.Value {
 	e.isUsers = declared.Pkg == p.SSA
 	body, err := e.evaluate(e.function())
 	if err != nil {
-		panic(&Refusal{
-			Pos: p.position(source.Pos()), Construct: "function " + source.Name(),
-			Advice: fmt.Sprintf("this is a fault in rddsh (%v); please report it, and try writing the function another way", err),
-		})
+		panic(p.fault(source, err.Error()))
 	}
 	return body
+}
+
+func (p *Program) fault(source *ssa.Function, detail string) *Refusal {
+	return &Refusal{
+		p.position(source.Pos()), "function " + source.Name(),
+		"this is a fault in rddsh (" + detail + "); please report it, and try writing the function another way",
+	}
 }
 
 func (e *emitter) function() string {
@@ -208,7 +212,7 @@ func (e *emitter) host(result ssa.Value, op operation, operands ...ssa.Value) {
 	if result != nil {
 		out = e.resultTypes(result)
 	}
-	e.assignCall(result, e.value(reflect.MakeFunc(reflect.FuncOf(in, out, false), op)), e.operands(operands))
+	e.assignCall(result, e.value(reflect.MakeFunc(reflect.FuncOf(in, out, false), op)), e.operands(operands)...)
 }
 
 // fallible is host for an operation that may panic.
@@ -217,7 +221,8 @@ func (e *emitter) fallible(result ssa.Value, op operation, operands ...ssa.Value
 	e.host(result, op, operands...)
 }
 
-func (e *emitter) assignCall(result ssa.Value, callee, args string) {
+func (e *emitter) assignCall(result ssa.Value, callee string, operands ...string) {
+	args := strings.Join(operands, ", ")
 	var out []reflect.Type
 	if result != nil {
 		out = e.resultTypes(result)

@@ -22,7 +22,7 @@ func (e *emitter) builtin(in *ssa.Call, name string) {
 	case "append":
 		e.host(in, appendSlice, args...)
 	case "recover":
-		e.assignCall(in, e.goFunc(recoverPanic), "")
+		e.assignCall(in, e.goFunc(recoverPanic))
 	case "real", "imag", "complex":
 		t := e.typeOf(in)
 		e.host(in, func(v []reflect.Value) []reflect.Value { return values(complexBuiltin(name, v).Convert(t)) }, args...)

@@ -20,11 +20,11 @@ func (e *emitter) call(in *ssa.Call) {
 		return
 	}
 	callee, args := e.checked(in.Call.Value), e.operands(in.Call.Args)
-	if in.Call.Signature().Variadic() {
-		args += "..."
+	if last := len(args) - 1; in.Call.Signature().Variadic() {
+		args[last] = e.variable(in.Call.Args[last]) + "..."
 	}
 	e.mark()
-	e.assignCall(in, callee, args)
+	e.assignCall(in, callee, args...)
 }
 
 // callee returns a call as an operation for the host.

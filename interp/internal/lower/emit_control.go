@@ -69,7 +69,8 @@ func (e *emitter) ret(in *ssa.Return) {
 	for i, result := range in.Results {
 		e.linef("o%d = %s", i, e.operand(result))
 	}
-	e.linef("return")
+	// This also keeps two paths from meeting at a return, which sends yaegi round in circles.
+	e.linef("*at = %d\nreturn", returned)
 }
 
 func (e *emitter) panic(in *ssa.Panic) {

@@ -6,6 +6,8 @@ import (
 	"reflect"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/rddsh/rddsh/interp/internal/rtype"
 )
 
 func is(v ssa.Value, info types.BasicInfo) bool {
@@ -58,10 +60,11 @@ func (e *emitter) compare(in *ssa.BinOp) {
 		if in.Op == token.NEQ {
 			condition = "!" + e.test(condition)
 		}
-	case kind == reflect.Interface || kind == reflect.Struct || kind == reflect.Array || kind == reflect.Chan:
+	case kind == reflect.Interface || kind == reflect.Struct || kind == reflect.Array,
+		e.typeOf(x) != e.typeOf(y) && (in.Op == token.EQL || in.Op == token.NEQ):
 		t, wanted := e.typeOf(in), in.Op == token.EQL
 		e.fallible(in, func(v []reflect.Value) []reflect.Value {
-			return values(reflect.ValueOf((v[0].Interface() == v[1].Interface()) == wanted).Convert(t))
+			return values(reflect.ValueOf(equal(v[0], v[1]) == wanted).Convert(t))
 		}, x, y)
 		return
 	default:
@@ -71,6 +74,14 @@ func (e *emitter) compare(in *ssa.BinOp) {
 		condition = e.typeName(t) + "(" + e.test(condition) + ")"
 	}
 	e.linef("%s = %s", e.result(in), condition)
+}
+
+// equal compares operands of which one is assignable to the other.
+func equal(x, y reflect.Value) bool {
+	if x.Kind() != reflect.Interface {
+		y = rtype.Reinterpret(y, x.Type())
+	}
+	return x.Interface() == y.Interface()
 }
 
 func (e *emitter) isNil(v ssa.Value) bool {

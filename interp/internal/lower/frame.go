@@ -25,7 +25,7 @@ var goroutines sync.Map
 
 // A frame is one call of an interpreted function.
 type frame struct {
-	at        int // the token.Pos being run, or 0 outside the user's code
+	at        int // the token.Pos being run, or 0 outside the user's code, or returned
 	closure   *Closure
 	goroutine *goroutine
 	caller    *frame
@@ -35,6 +35,8 @@ type frame struct {
 	failure   *Panic
 	results   []reflect.Value // pointers to the result variables, if the function defers
 }
+
+const returned = -1
 
 func topFrame() *frame {
 	if g, ok := goroutines.Load(running.Goroutine()); ok {
@@ -46,7 +48,7 @@ func topFrame() *frame {
 // Caller returns the innermost line of the user's code on the calling goroutine.
 func Caller() token.Position {
 	for f := topFrame(); f != nil; f = f.caller {
-		if f.at != 0 {
+		if f.at > 0 {
 			return f.position()
 		}
 	}

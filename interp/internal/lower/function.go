@@ -101,8 +101,13 @@ func (c *Closure) call(args []reflect.Value) []reflect.Value {
 	// The panic is recovered and raised anew at each level. Left to yaegi, which
 	// raises it again from a deferred call, unwinding would take quadratic time.
 	results, finished := f.try(func() []reflect.Value { return c.function.body().Call(all) })
-	if !finished || f.goroutine.fatal != nil {
-		f.runDefers()
+	if finished && f.at != returned {
+		// yaegi ends a function without a word where it has no code for an operation.
+		f.fail(c.Program.fault(c.Func, "it stopped early"))
+	}
+	// Calls are still deferred here after a panic, or by the body of a range over a function.
+	f.runDefers()
+	if !finished {
 		return f.recoveredResults()
 	}
 	return results

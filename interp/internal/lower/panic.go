@@ -33,7 +33,7 @@ func newPanic(value any, at *frame) *Panic {
 	}
 	p := &Panic{Value: value}
 	for f := at; f != nil && len(p.Stack) < maxStack; f = f.caller {
-		if f.at != 0 {
+		if f.at > 0 {
 			p.Stack = append(p.Stack, Frame{f.closure.Func.RelString(f.closure.Program.Pkg), f.position()})
 		}
 	}

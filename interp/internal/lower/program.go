@@ -63,19 +63,9 @@ type Program struct {
 	functions sync.Map // *ssa.Function to *function
 }
 
-// A Refusal is valid Go that cannot be interpreted.
-type Refusal struct {
-	Pos               token.Position
-	Construct, Advice string
-}
-
-func (r *Refusal) Error() string {
-	return fmt.Sprintf("%s cannot be interpreted: %s", r.Construct, r.Advice)
-}
-
 // Load prepares src, and runs none of it.
 func Load(src Source, cfg Config) (program *Program, err error) {
-	if err := refuseBodiless(src, cfg.Importer.FileSet()); err != nil {
+	if err := refuse(src, cfg.Importer.FileSet()); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -94,17 +84,6 @@ func Load(src Source, cfg Config) (program *Program, err error) {
 	p.linkTypes(cfg)
 	p.linkGlobals(cfg.Storage)
 	return p, nil
-}
-
-func refuseBodiless(src Source, fset *token.FileSet) error {
-	for _, file := range src.Files {
-		for _, decl := range file.Decls {
-			if f, ok := decl.(*ast.FuncDecl); ok && f.Body == nil {
-				return &Refusal{fset.Position(f.Pos()), "a function without a body", "write its body in Go"}
-			}
-		}
-	}
-	return nil
 }
 
 func (p *Program) createImports(all *ssa.Program, importing *types.Package) {

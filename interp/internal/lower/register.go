@@ -125,12 +125,12 @@ func (e *emitter) operand(v ssa.Value) string {
 	return e.result(v)
 }
 
-func (e *emitter) operands(list []ssa.Value) string {
+func (e *emitter) operands(list []ssa.Value) []string {
 	names := make([]string, len(list))
 	for i, v := range list {
 		names[i] = e.operand(v)
 	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 // variable is operand for places where yaegi would fold a symbol as a constant.
