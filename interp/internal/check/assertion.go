@@ -1,0 +1,362 @@
+package check
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/rddsh/rddsh/interp/internal/decl"
+)
+
+// An action returns any, because methods cannot be generic. When its result is
+// used as a slice or a number, this file works out the assertion to write: from
+// the session's live values where it can, else by following the chain of calls.
+
+func isAny(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	iface, ok := types.Unalias(t).(*types.Interface)
+	return ok && iface.Empty()
+}
+
+// assertionHint looks for an operand of type any in the expression that failed.
+func (r *result) assertionHint(e types.Error, enclosing []ast.Node) string {
+	uninferred := strings.HasPrefix(e.Msg, "in call to ")
+	if !uninferred && !strings.Contains(e.Msg, "any") && !strings.Contains(e.Msg, "interface{}") {
+		return ""
+	}
+	for _, node := range enclosing {
+		candidates := []ast.Expr{}
+		switch node := node.(type) {
+		case *ast.BinaryExpr:
+			candidates = append(candidates, node.X, node.Y)
+		case *ast.AssignStmt:
+			candidates = append(slices.Clone(node.Rhs), node.Lhs...)
+		case *ast.IndexExpr:
+			candidates = append(candidates, node.X)
+		case *ast.SliceExpr:
+			candidates = append(candidates, node.X)
+		case *ast.UnaryExpr:
+			candidates = append(candidates, node.X)
+		case *ast.CallExpr:
+			candidates = append(append(candidates, node), node.Args...)
+		case *ast.FuncLit, *ast.BlockStmt:
+			return ""
+		case ast.Expr:
+			candidates = append(candidates, node)
+		}
+		for _, operand := range candidates {
+			if r.Info.Types[operand].IsValue() && isAny(r.Info.TypeOf(operand)) && (operand.Pos() == e.Pos || uninferred || !isCall(node)) {
+				return r.assertion(operand)
+			}
+		}
+	}
+	return ""
+}
+
+func isCall(node ast.Node) bool {
+	_, ok := node.(*ast.CallExpr)
+	return ok
+}
+
+func (r *result) assertion(operand ast.Expr) string {
+	text := r.Fragment(operand).Text
+	if call, ok := operand.(*ast.CallExpr); ok && (len(text) > 60 || strings.Contains(text, "\n")) {
+		if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
+			text = "..." + selector.Sel.Name + "()"
+			if len(call.Args) > 0 {
+				text = "..." + selector.Sel.Name + "(...)"
+			}
+		}
+	}
+	if held := r.heldType(operand, 0); held != "" {
+		return fmt.Sprintf("its type is any; write %s.(%s)", text, held)
+	}
+	return fmt.Sprintf("its type is any; write %s.(T), where T is the type that fmt.Printf(\"%%T\", ...) shows", text)
+}
+
+// maxSteps bounds the walk, since declarations in a faulty cell may be circular.
+const maxSteps = 200
+
+// origin follows a variable to its live value or, if this cell declares it, to its initialiser.
+func (r *result) origin(e ast.Expr) (reflect.Value, ast.Expr) {
+	id, ok := ast.Unparen(e).(*ast.Ident)
+	if !ok {
+		return reflect.Value{}, ast.Unparen(e)
+	}
+	obj := r.Info.Uses[id]
+	if d := r.known[id.Name]; d != nil && d.Storage.IsValid() && obj != nil && obj.Parent() == r.Pkg.Scope() {
+		return d.Storage.Elem(), nil
+	}
+	declares := func(name ast.Expr) bool {
+		id, ok := name.(*ast.Ident)
+		return ok && obj != nil && r.Info.Defs[id] == obj
+	}
+	for node := range ast.Preorder(r.File) {
+		switch node := node.(type) {
+		case *ast.ValueSpec:
+			if len(node.Names) == 1 && len(node.Values) == 1 && declares(node.Names[0]) {
+				return reflect.Value{}, node.Values[0]
+			}
+		case *ast.AssignStmt:
+			if node.Tok == token.DEFINE && len(node.Lhs) == 1 && declares(node.Lhs[0]) {
+				return reflect.Value{}, node.Rhs[0]
+			}
+		}
+	}
+	return reflect.Value{}, nil
+}
+
+// methodCall takes apart x.name(args).
+func methodCall(e ast.Expr) (x ast.Expr, name string, args []ast.Expr) {
+	if call, ok := e.(*ast.CallExpr); ok {
+		if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
+			return selector.X, selector.Sel.Name, call.Args
+		}
+	}
+	return nil, "", nil
+}
+
+// heldType returns the type that an expression of type any holds, or "".
+func (r *result) heldType(e ast.Expr, steps int) string {
+	value, e := r.origin(e)
+	if value.IsValid() {
+		if value.Kind() != reflect.Interface || value.IsNil() {
+			return ""
+		}
+		return SpellRuntime(value.Elem().Type())
+	}
+	if _, isVariable := e.(*ast.Ident); isVariable && steps < maxSteps {
+		return r.heldType(e, steps+1)
+	}
+	receiver, action, args := methodCall(e)
+	if action == "Aggregate" || action == "TreeAggregate" {
+		return strings.Join(r.results(args, 1), "")
+	}
+	columns := r.columns(receiver, steps+1)
+	if len(columns) == 0 {
+		return ""
+	}
+	switch action {
+	case "Collect", "Take", "TakeSample", "Top", "TakeOrdered", "Compute":
+		return "[]" + recordType(columns)
+	case "First", "Max", "Min", "Reduce", "Fold", "TreeReduce":
+		return recordType(columns)
+	case "CountByValue":
+		return "map[" + recordType(columns) + "]int"
+	case "CountByKey":
+		return "map[" + columns[0] + "]int"
+	case "CollectAsMap":
+		return "map[" + columns[0] + "]" + recordType(columns[1:])
+	case "Lookup":
+		return "[]" + recordType(columns[1:])
+	}
+	return ""
+}
+
+func recordType(columns []string) string {
+	switch len(columns) {
+	case 0:
+		return "T"
+	case 1:
+		return columns[0]
+	case 2:
+		return "rdd.Pair[" + columns[0] + ", " + columns[1] + "]"
+	}
+	fields := []string{"Key " + columns[0], "Value " + columns[1]}
+	for i, column := range columns[2:] {
+		fields = append(fields, fmt.Sprintf("Value%d %s", i+2, column))
+	}
+	return "struct{ " + strings.Join(fields, "; ") + " }"
+}
+
+// SpellRuntime writes a run-time type as a cell would.
+func SpellRuntime(t reflect.Type) string {
+	if t.Name() == "" {
+		switch t.Kind() {
+		case reflect.Slice:
+			return "[]" + SpellRuntime(t.Elem())
+		case reflect.Map:
+			return "map[" + SpellRuntime(t.Key()) + "]" + SpellRuntime(t.Elem())
+		case reflect.Struct:
+			if t.NumField() == 2 && t.Field(0).Name == "Key" && t.Field(1).Name == "Value" && t.Field(0).Tag+t.Field(1).Tag == "" {
+				return recordType([]string{SpellRuntime(t.Field(0).Type), SpellRuntime(t.Field(1).Type)})
+			}
+		}
+	}
+	return strings.NewReplacer("main.", "", "interface {}", "any").Replace(t.String())
+}
+
+func (r *result) spellType(t types.Type) string {
+	return decl.Plain(types.TypeString(types.Default(t), func(pkg *types.Package) string {
+		if pkg == r.Pkg {
+			return ""
+		}
+		return pkg.Name()
+	}))
+}
+
+// results returns the result types of the function args[i], less a last error.
+// For a function that takes an emit function, they are that one's parameters.
+func (r *result) results(args []ast.Expr, i int) []string {
+	if i >= len(args) {
+		return nil
+	}
+	signature, ok := r.Info.TypeOf(args[i]).(*types.Signature)
+	if !ok {
+		return nil
+	}
+	tuple := signature.Results()
+	if n := signature.Params().Len(); n > 0 {
+		if emit, ok := signature.Params().At(n - 1).Type().(*types.Signature); ok {
+			tuple = emit.Params()
+		}
+	}
+	var names []string
+	for v := range tuple.Variables() {
+		names = append(names, r.spellType(v.Type()))
+	}
+	if len(names) > 0 && names[len(names)-1] == "error" {
+		names = names[:len(names)-1]
+	}
+	return names
+}
+
+// returnsSlices reports whether f gives its records as slices, not through emit.
+func (r *result) returnsSlices(f ast.Expr) bool {
+	signature, ok := r.Info.TypeOf(f).(*types.Signature)
+	return ok && signature.Results().Len() > 0 && strings.HasPrefix(r.spellType(signature.Results().At(0).Type()), "[]")
+}
+
+func elements(sliceTypes []string) []string {
+	var names []string
+	for _, name := range sliceTypes {
+		element, ok := strings.CutPrefix(name, "[]")
+		if !ok {
+			return nil
+		}
+		names = append(names, element)
+	}
+	return names
+}
+
+// columns returns the column types of an RDD expression, or nil.
+func (r *result) columns(e ast.Expr, steps int) []string {
+	if e == nil || steps > maxSteps {
+		return nil
+	}
+	value, e := r.origin(e)
+	if value.IsValid() {
+		var names []string
+		if live, ok := value.Interface().(interface{ ColumnTypes() []reflect.Type }); ok && !value.IsZero() {
+			for _, t := range live.ColumnTypes() {
+				names = append(names, SpellRuntime(t))
+			}
+		}
+		return names
+	}
+	if _, isVariable := e.(*ast.Ident); isVariable {
+		return r.columns(e, steps+1)
+	}
+	receiver, name, args := methodCall(e)
+	if columns := r.ownColumns(name, args); columns != nil {
+		return columns
+	}
+	if parent := r.columns(receiver, steps+1); len(parent) > 0 {
+		return r.derivedColumns(parent, name, args, steps)
+	}
+	return nil
+}
+
+// ownColumns covers the calls whose arguments alone give the columns.
+func (r *result) ownColumns(name string, args []ast.Expr) []string {
+	var argTypes []string
+	for _, arg := range args {
+		if t := r.Info.TypeOf(arg); t != nil {
+			argTypes = append(argTypes, r.spellType(t))
+		}
+	}
+	switch name {
+	case "Range":
+		return []string{"int"}
+	case "TextFile", "Pipe":
+		return []string{"string"}
+	case "WholeTextFiles":
+		return []string{"string", "string"}
+	case "BinaryFiles":
+		return []string{"string", "[]byte"}
+	case "Parallelize":
+		return elements(argTypes[:min(1, len(argTypes))])
+	case "ParallelizePairs":
+		return elements(argTypes[:min(2, len(argTypes))])
+	case "CSV", "JSON", "Parquet":
+		for _, arg := range args {
+			if _, isRecord := arg.(*ast.CompositeLit); isRecord && r.Info.TypeOf(arg) != nil {
+				return []string{r.spellType(r.Info.TypeOf(arg))}
+			}
+		}
+		if name == "CSV" {
+			return []string{"map[string]string"}
+		}
+		return []string{"map[string]any"}
+	case "Map":
+		return r.results(args, 0)
+	case "FlatMap", "MapPartitions", "MapPartitionsWithIndex":
+		if len(args) > 0 && r.returnsSlices(args[0]) {
+			return elements(r.results(args, 0))
+		}
+		return r.results(args, 0)
+	}
+	return nil
+}
+
+func (r *result) derivedColumns(parent []string, name string, args []ast.Expr, steps int) []string {
+	key := parent[:1]
+	// with joins lists of columns, unless one of them is unknown.
+	with := func(parts ...[]string) []string {
+		if slices.ContainsFunc(parts, func(part []string) bool { return len(part) == 0 }) {
+			return nil
+		}
+		return slices.Concat(parts...)
+	}
+	var other []string
+	if len(args) > 0 {
+		other = r.columns(args[0], steps+maxSteps/4)
+	}
+	switch name {
+	case "Filter", "Distinct", "Union", "Intersection", "Subtract", "SubtractByKey", "Sample", "SampleByKey", "ReduceByKey", "FoldByKey",
+		"SortBy", "SortByKey", "Repartition", "Coalesce", "PartitionBy", "RepartitionAndSortWithinPartitions",
+		"Cache", "Persist", "Unpersist", "Checkpoint", "SetName", "Columns":
+		return parent
+	case "Keys":
+		return key
+	case "Values":
+		return parent[1:]
+	case "KeyBy":
+		return with(r.results(args, 0), parent)
+	case "MapValues", "CombineByKey":
+		return with(key, r.results(args, 0))
+	case "FlatMapValues":
+		return with(key, r.ownColumns("FlatMap", args))
+	case "AggregateByKey":
+		return with(key, r.results(args, 1))
+	case "GroupByKey", "TopByKey":
+		return with(key, []string{"[]" + recordType(parent[1:])})
+	case "GroupBy":
+		return with(r.results(args, 0), []string{"[]" + recordType(parent)})
+	case "Glom":
+		return []string{"[]" + recordType(parent)}
+	case "ZipWithIndex", "ZipWithUniqueID":
+		return with(parent, []string{"int"})
+	case "Zip", "Cartesian":
+		return with(parent, other)
+	case "Join":
+		return with(parent, other[min(1, len(other)):])
+	}
+	return nil
+}
