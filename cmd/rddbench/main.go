@@ -1,0 +1,108 @@
+// Rddbench times rddsh on generated data, beside the same jobs written by hand
+// in Go and run on DuckDB and Spark, and checks that all give the same answers.
+//
+//	go run ./cmd/rddbench -scale 0.1 filter words
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "rddbench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	b := bench{log: stderr}
+	flags := flag.NewFlagSet("rddbench", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	scale := flags.Float64("scale", 1, "size of the data; 1 makes 1.2 GB in all")
+	data := flags.String("data", "", "folder that keeps the data between runs (default: a temporary one)")
+	names := flags.String("systems", "go,warm,cold,duckdb,scala,pyspark", "what to run; add interpreted, at a small scale")
+	byHand := flags.Bool("by-hand", false, "only run the hand-written Go, on the data in the current folder")
+	flags.StringVar(&b.rddsh, "rddsh", "", "the binary to time (default: build ./cmd/rddsh)")
+	flags.IntVar(&b.threads, "threads", runtime.GOMAXPROCS(0), "threads for every system")
+	flags.IntVar(&b.runs, "runs", 3, "runs of Go and of rddsh; the median is shown")
+	flags.Usage = func() {
+		fmt.Fprintln(stderr, "usage: rddbench [flags] [workload ...]")
+		flags.PrintDefaults()
+	}
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if *scale <= 0 || b.threads < 1 || b.runs < 1 {
+		return errors.New("-scale, -threads and -runs must be above zero")
+	}
+	workloads, err := choose(allWorkloads(), flags.Args(), func(w workload) string { return w.name })
+	if err != nil {
+		return err
+	}
+	if *byHand {
+		answer, err := workloads[0].byHand(b.threads)
+		fmt.Fprintln(stdout, answer)
+		return err
+	}
+	systems, err := choose(b.systems(), strings.Split(*names, ","), func(s system) string { return s.name })
+	if err != nil {
+		return err
+	}
+	if b.scratch, err = os.MkdirTemp("", "rddbench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	if *data == "" {
+		*data = b.scratch
+	}
+	b.data = filepath.Join(*data, fmt.Sprint("scale-", *scale))
+	if err := b.prepare(ctx, workloads, *scale); err != nil {
+		return err
+	}
+	r := report{workloads: workloads}
+	for _, s := range systems {
+		results, err := s.measure(ctx, workloads)
+		if errors.Is(err, errMissing) {
+			fmt.Fprintf(stderr, "%s is left out: %v\n", s.name, err)
+			continue
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		r.columns = append(r.columns, column{s.name, results})
+	}
+	fmt.Fprintf(stdout, "Scale %g, %d threads. Seconds, with the ratio to hand-written Go and the peak memory.\n\n", *scale, b.threads)
+	return errors.Join(r.write(stdout), r.check())
+}
+
+// choose returns the named items, or all of them if there are no names.
+func choose[T any](all []T, names []string, nameOf func(T) string) (chosen []T, err error) {
+	if len(names) == 0 {
+		return all, nil
+	}
+	var known []string
+	for _, item := range all {
+		known = append(known, nameOf(item))
+	}
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(known, ", "))
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}

@@ -1,0 +1,129 @@
+package compile
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"plugin"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/rddsh/rddsh/interp/internal/lower"
+	"github.com/rddsh/rddsh/interp/internal/unit"
+	"github.com/rddsh/rddsh/internal/running"
+)
+
+// A Plugin is a loaded set of units.
+type Plugin struct {
+	Path    string
+	symbols *plugin.Plugin
+}
+
+// Load builds source, unless it is cached, and loads it.
+func (c *Cache) Load(ctx context.Context, source string, goroutines unit.Goroutines) (*Plugin, error) {
+	path, err := c.Build(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	p, err := Open(path, goroutines)
+	if err != nil {
+		_ = os.Remove(path) // if it is damaged, the next attempt builds it again
+	}
+	return p, err
+}
+
+// Open loads a plugin built from the result of Generate.
+func Open(path string, goroutines unit.Goroutines) (*Plugin, error) {
+	symbols, err := plugin.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plugin{Path: path, symbols: symbols}
+	start, err := lookup[func(services, unit.Goroutines)](p, "Rdd_start")
+	if err != nil {
+		return nil, err
+	}
+	start(hostServices(), goroutines)
+	return p, nil
+}
+
+// Unit returns the factory and the types of the plugin's i'th unit. The factory
+// returns an fn.Kernel.
+func (p *Plugin) Unit(i int) (factory func(unit.Bind) any, types []any, err error) {
+	list, err := lookup[func() []any](p, "Rdd_types"+strconv.Itoa(i))
+	if err != nil {
+		return nil, nil, err
+	}
+	factory, err = lookup[func(unit.Bind) any](p, "Rdd_make"+strconv.Itoa(i))
+	return factory, list(), err
+}
+
+func lookup[T any](p *Plugin, name string) (T, error) {
+	symbol, _ := p.symbols.Lookup(name) // a missing symbol fails the assertion
+	value, ok := symbol.(T)
+	if !ok {
+		return value, fmt.Errorf("%s was not built by this version of rddsh", p.Path)
+	}
+	return value, nil
+}
+
+// services is what a plugin needs of its host. The prelude declares it again.
+type services = struct {
+	Attention *atomic.Int32
+	Check     func()
+	Done      func() <-chan struct{}
+	Sleep     func(nanoseconds int64)
+	Wait      func(func())
+	Recovered func(any) any
+	Exit      func(code int)
+	Fatal     func(name string, args []any)
+}
+
+func hostServices() services {
+	return services{
+		Attention: &running.Attention,
+		Check:     running.Check,
+		Done:      func() <-chan struct{} { return running.Context().Done() },
+		Sleep:     func(nanoseconds int64) { await(time.After(time.Duration(nanoseconds))) },
+		Wait: func(wait func()) {
+			done := make(chan struct{})
+			go func() { wait(); close(done) }()
+			await(done)
+		},
+		Recovered: func(value any) any {
+			switch value.(type) {
+			case running.Stop, lower.Exit:
+				panic(value)
+			}
+			return value
+		},
+		Exit:  func(code int) { panic(lower.Exit{Code: code}) },
+		Fatal: fatal,
+	}
+}
+
+func await[T any](event <-chan T) {
+	select {
+	case <-event:
+	case <-running.Context().Done():
+		running.Check()
+	}
+}
+
+// fatal stands in for the function of package log that has the name.
+func fatal(name string, args []any) {
+	var message string
+	switch name {
+	case "Fatalf":
+		message = fmt.Sprintf(fmt.Sprint(args[0]), args[1:]...)
+	case "Fatalln":
+		message = strings.TrimSuffix(fmt.Sprintln(args...), "\n")
+	default:
+		message = fmt.Sprint(args...)
+	}
+	log.Print(message)
+	panic(lower.Exit{Code: 1, Fatal: true, Message: message})
+}

@@ -1,0 +1,113 @@
+package lift
+
+import (
+	"context"
+	"go/ast"
+	"sync"
+	"time"
+
+	"github.com/rddsh/rddsh/interp/internal/unit"
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/running"
+)
+
+// superviseGoroutines has a unit start its goroutines through the host. A
+// deferred call evaluates its arguments just as a go statement would.
+func superviseGoroutines(imp unit.Importer, source string) (string, error) {
+	c, err := unit.Check(imp, source)
+	if err != nil {
+		return "", err
+	}
+	edits := c.Edits()
+	for n := range ast.Preorder(c.File) {
+		switch n := n.(type) {
+		case *ast.GoStmt:
+			edits.Wrap("Rdd_goroutines.Start(func(rdd_evaluated func()) { ", n, "; rdd_evaluated() })")
+			edits.Replace(n.Go, n.Go+2, "defer")
+		case *ast.CallExpr:
+			if unit.Callee(c.Info, n) == "(*sync.WaitGroup).Go" {
+				edits.Wrap("Rdd_goroutines.Guard(", n.Args[0], ")")
+			}
+		}
+	}
+	return edits.All(), nil
+}
+
+// A goroutineFailure is a panic in a goroutine that a task's function started.
+type goroutineFailure struct {
+	at      fn.Position
+	message string
+}
+
+func (f goroutineFailure) Error() string { return "in a goroutine: " + f.message }
+
+// A supervisor watches the goroutines of one task attempt.
+type supervisor struct {
+	places  places
+	fail    context.CancelCauseFunc
+	mu      sync.Mutex
+	running int
+}
+
+type supervisorKey struct{}
+
+func goroutines() unit.Goroutines {
+	return unit.Goroutines{
+		Start: func(call func(evaluated func())) {
+			started := make(chan struct{})
+			evaluated := sync.OnceFunc(func() { close(started) })
+			guarded := guard(func() { call(evaluated) })
+			go func() { defer evaluated(); guarded() }()
+			<-started
+		},
+		Guard: guard,
+	}
+}
+
+func guard(f func()) func() {
+	s, ok := running.Context().Value(supervisorKey{}).(*supervisor)
+	if !ok { // a function in a record, called after its task
+		s = &supervisor{fail: func(error) {}}
+	}
+	s.count(1)
+	return func() {
+		defer s.count(-1)
+		defer func() {
+			if value := recover(); value != nil && running.Context().Err() == nil {
+				at, message := s.places.explain(value)
+				s.fail(goroutineFailure{at, message})
+				running.Alert()
+			}
+		}()
+		f()
+	}
+}
+
+func (s *supervisor) count(change int) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running += change
+	return s.running
+}
+
+// supervised returns a kernel that fails when one of its goroutines does.
+func supervised(ctx context.Context, kernel fn.Kernel, ps places) fn.Kernel {
+	s := &supervisor{places: ps}
+	ctx, s.fail = context.WithCancelCause(context.WithValue(ctx, supervisorKey{}, s))
+	return func(in, out []address, index []int32, at *int) error {
+		defer running.Bind(running.Context())
+		running.Bind(ctx)
+		before := s.count(0)
+		err := kernel(in, out, index, at)
+		// A failing goroutine runs its deferred calls first, and one of those may be
+		// what let the function return.
+		for deadline := time.Now().Add(100 * time.Millisecond); s.count(0) > before && time.Now().Before(deadline); {
+			time.Sleep(50 * time.Microsecond)
+		}
+		if failure, ok := context.Cause(ctx).(goroutineFailure); ok {
+			*at = min(*at, lengthAt(in[0])-1)
+			panic(failure)
+		}
+		return err
+	}
+}

@@ -1,0 +1,80 @@
+package lift
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+
+	"github.com/rddsh/rddsh/interp/internal/decl"
+	"github.com/rddsh/rddsh/interp/internal/lower"
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/running"
+)
+
+// places maps the names of a unit's fragments to where the user wrote them.
+type places map[string]place
+
+type place struct {
+	File  string
+	First int
+	Lines []string
+}
+
+func placeOf(f decl.Fragment, sources *decl.Sources) place {
+	p := place{File: f.File, First: f.Line}
+	for i := range strings.Count(f.Text, "\n") + 1 {
+		p.Lines = append(p.Lines, sources.Line(f.File, f.Line+i))
+	}
+	return p
+}
+
+// find translates a position in a unit.
+func (ps places) find(file string, line int) (fn.Position, bool) {
+	p, ok := ps[path.Base(file)]
+	if !ok || line < 1 || line > len(p.Lines) {
+		return fn.Position{}, false
+	}
+	return fn.Position{File: p.File, Line: p.First + line - 1, Text: p.Lines[line-1]}, true
+}
+
+// explain returns the user's line and the message for a panic in either tier.
+// The panicking stack must still be in place.
+func (ps places) explain(value any) (fn.Position, string) {
+	switch v := value.(type) {
+	case goroutineFailure:
+		return v.at, v.Error()
+	case running.Stop:
+		if failure, ok := v.Cause.(goroutineFailure); ok {
+			return failure.at, failure.Error()
+		}
+		value = v.Cause
+	case *lower.Panic:
+		for _, frame := range v.Stack {
+			if at, ok := ps.find(frame.Pos.Filename, frame.Pos.Line); ok {
+				return at, decl.Plain(v.Error())
+			}
+		}
+	}
+	callers := make([]uintptr, 128)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
+	at, found := fn.Position{}, false
+	for more := true; more && !found; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		at, found = ps.find(frame.File, frame.Line)
+	}
+	if !found {
+		at, _ = ps.find(rootName+".cell", 1)
+	}
+	return at, decl.Plain(fmt.Sprint(value))
+}
+
+// refusal is the error for a function that cannot run in tasks.
+func refusal(at fn.Position, message string) error {
+	if message = decl.Plain(message); at.File != "" {
+		message = at.String() + ": " + message
+	}
+	return errors.New(message)
+}

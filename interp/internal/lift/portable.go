@@ -1,0 +1,131 @@
+package lift
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/rddsh/rddsh/interp/internal/compile"
+	"github.com/rddsh/rddsh/interp/internal/unit"
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/host"
+)
+
+// parcelVersion changes whenever a parcel's meaning does.
+const parcelVersion = 1
+
+// A parcel is a function on its way to another process.
+type parcel struct {
+	Version int
+	Unit    *unit.Unit
+	Traits  traits
+	Places  places
+	Values  packedValues
+	Pinned  []bool
+	TypeIDs []int  // equal where the exporting session's types are the same
+	Plugin  string // the file's name, if it was compiled
+	Index   int
+}
+
+// Export compiles the function if it can, since the other process may have no toolchain.
+func (f *function) Export(ctx context.Context) (data []byte, files []string, err error) {
+	s, ok := f.captures.(*snapshot)
+	if !ok {
+		return nil, nil, errors.New("an imported function cannot be exported again")
+	}
+	p := parcel{Version: parcelVersion, Unit: f.code.unit, Traits: f.code.traits, Places: f.places, Pinned: f.pinned, TypeIDs: f.lifter.identify(f.types)}
+	for _, v := range s.variables {
+		value, err := s.pack(v.value, f.types, 0)
+		if err != nil {
+			at, _ := f.places.find(rootName+".cell", 1)
+			return nil, nil, refusal(at, fmt.Sprintf("the function uses %s, which cannot be sent to another process: %v", v.name, err))
+		}
+		p.Values = append(p.Values, value)
+	}
+	if err := f.lifter.Prepare(ctx, []fn.Func{f}, fn.Work{Bytes: largeBytes}); err != nil {
+		return nil, nil, err
+	}
+	if t := f.code.compiled.Load(); t != nil {
+		p.Plugin, p.Index, files = filepath.Base(t.plugin), t.index, []string{t.plugin}
+	}
+	var b bytes.Buffer
+	err = gob.NewEncoder(&b).Encode(p)
+	return b.Bytes(), files, err
+}
+
+func (l *Lifter) identify(types []reflect.Type) (ids []int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, t := range types {
+		id := slices.IndexFunc(l.typeIDs, func(known reflect.Type) bool { return host.SameType(known, t) })
+		if id < 0 {
+			id, l.typeIDs = len(l.typeIDs), append(l.typeIDs, t)
+		}
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// Import is the inverse of Export, for the functions of one other session. It
+// uses the function's plugin if that is among files and loads, and otherwise
+// interprets. Types that were the same there are the same here.
+func (l *Lifter) Import(data []byte, files []string) (fn.Func, error) {
+	var p parcel
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&p); err != nil || p.Version != parcelVersion || p.Unit == nil {
+		return nil, errors.New("the function was not exported by this version of rddsh")
+	}
+	c, _ := l.codeOf(p.Unit, func() (traits, error) { return p.Traits, nil })
+	for _, file := range files {
+		if filepath.Base(file) != p.Plugin || l.config.Mode == Never {
+			continue
+		}
+		if plugin, err := compile.Open(file, goroutines()); err == nil {
+			_ = c.setCompiled(plugin, p.Index) // the interpreter will do
+		}
+	}
+	t := c.compiled.Load()
+	if t == nil {
+		var err error
+		if t, err = c.interpreted(); err != nil {
+			return nil, err
+		}
+	}
+	f := &function{lifter: l, code: c, places: p.Places, pinned: p.Pinned, opaque: true, captures: unpacker{p.Values, l.config.Accumulator}}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i, id := range p.TypeIDs {
+		if l.imported[id] == nil {
+			l.imported[id] = t.types[i]
+		}
+		f.types = append(f.types, l.imported[id])
+	}
+	f.sig = fn.Signature{Shape: p.Unit.Shape, In: pick(f.types, p.Unit.In), Out: pick(f.types, p.Unit.Out), Fails: p.Unit.Fails}
+	return f, nil
+}
+
+// state identifies the values of the variables that are at package level. There
+// is one set of those in a loaded unit, so other values need another unit.
+func (s *snapshot) state(types []reflect.Type) string {
+	var values packedValues
+	for _, v := range s.variables {
+		if !v.pinned {
+			continue
+		}
+		value, err := s.pack(v.value, types, 0)
+		if err != nil || s.opaque {
+			return rand.Text()
+		}
+		values = append(values, value)
+	}
+	if values == nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, values)))
+}

@@ -1,0 +1,137 @@
+package lift
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rddsh/rddsh/interp/internal/unit"
+	"github.com/rddsh/rddsh/internal/fn"
+)
+
+// Traits are what reading a unit's source tells about running it.
+type traits struct {
+	Effects    fn.Effects
+	Written    []bool // the function may write through variable i
+	Goroutines bool
+	Outside    bool   // it may act on files, the network or other processes
+	Interpret  string // why it must not be compiled, if so
+}
+
+// review checks a unit, and refuses what a task must not do.
+func review(imp unit.Importer, u *unit.Unit, ps places) (traits, error) {
+	c, err := unit.Check(imp, u.Source())
+	if err != nil {
+		return traits{}, explainTypeError(err, ps)
+	}
+	var t traits
+	factory := c.Pkg.Scope().Lookup("Rdd_make").(*types.Func)
+	for n := range ast.Preorder(c.File) {
+		for _, target := range assigned(n) {
+			position := c.Fset.Position(target.Pos())
+			at, users := ps.find(position.Filename, position.Line)
+			if v := variableOf(c.Info, target); users && v != nil && (v.Parent() == v.Pkg().Scope() || v.Parent() == factory.Scope()) {
+				return t, refusal(at, fmt.Sprintf("the function assigns to %s, which is declared outside it; each task has its own copy, so the change would be lost. "+
+					"Use an accumulator (sc.IntAccumulator, sc.FloatAccumulator), Reduce, or Each", v.Name()))
+			}
+		}
+		t.note(c, n)
+	}
+	t.Outside = slices.ContainsFunc(u.Imports, func(path string) bool {
+		root, _, _ := strings.Cut(path, "/")
+		return slices.Contains([]string{"os", "net", "io", "syscall", "database", "log", "path"}, root)
+	})
+	t.Effects.Writes, t.Effects.Returns, t.Written = analyse(c, u.Shape)
+	return t, nil
+}
+
+func explainTypeError(err error, ps places) error {
+	e, ok := errors.AsType[types.Error](err)
+	if !ok {
+		return fmt.Errorf("the function cannot be sent to tasks: %w", err)
+	}
+	position := e.Fset.Position(e.Pos)
+	at, _ := ps.find(position.Filename, position.Line)
+	if strings.Contains(e.Msg, "Accumulator has no field or method") {
+		return refusal(at, "a task can only Add to an accumulator; read it in the cell, after the action")
+	}
+	return refusal(at, "the function cannot be sent to tasks: "+strings.ReplaceAll(e.Msg, unit.Prefix, ""))
+}
+
+func assigned(n ast.Node) []ast.Expr {
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		return n.Lhs
+	case *ast.IncDecStmt:
+		return []ast.Expr{n.X}
+	case *ast.RangeStmt:
+		if n.Tok == token.ASSIGN {
+			return slices.DeleteFunc([]ast.Expr{n.Key, n.Value}, func(e ast.Expr) bool { return e == nil })
+		}
+	}
+	return nil
+}
+
+// variableOf returns the variable that e is, or is a field or an element of.
+func variableOf(info *types.Info, e ast.Expr) *types.Var {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		v, _ := info.Uses[e].(*types.Var)
+		return v
+	case *ast.SelectorExpr:
+		if selection := info.Selections[e]; selection == nil {
+			return variableOf(info, e.Sel)
+		} else if !selection.Indirect() {
+			return variableOf(info, e.X)
+		}
+	case *ast.IndexExpr:
+		if _, ok := info.TypeOf(e.X).Underlying().(*types.Array); ok {
+			return variableOf(info, e.X)
+		}
+	}
+	return nil
+}
+
+func (t *traits) note(c *unit.Checked, n ast.Node) {
+	switch n := n.(type) {
+	case *ast.GoStmt:
+		t.Goroutines = true
+	case *ast.TypeAssertExpr:
+		t.noteAssertion(c, n.Type)
+	case *ast.CaseClause:
+		for _, e := range n.List {
+			t.noteAssertion(c, e)
+		}
+	case *ast.Ident:
+		object := c.Info.Uses[n]
+		switch {
+		case object == nil || object.Pkg() == c.Pkg:
+		case object.Pkg() == nil:
+			t.Effects.Prints = t.Effects.Prints || n.Name == "print" || n.Name == "println"
+		case object.Pkg().Path() == "sync":
+			t.Goroutines = t.Goroutines || n.Name == "Go"
+		default:
+			name := object.Pkg().Path() + "." + n.Name
+			t.Effects.Prints = t.Effects.Prints || name == "os.Stdout" || name == "os.Stderr" ||
+				strings.HasPrefix(name, "fmt.Print") || strings.HasPrefix(name, "log.Print") || strings.HasPrefix(name, "log/slog.")
+		}
+	}
+}
+
+// noteAssertion finds the one thing that a plugin would get wrong: to it, the
+// unexported methods of a type from the session are another package's.
+func (t *traits) noteAssertion(c *unit.Checked, e ast.Expr) {
+	if tv := c.Info.Types[e]; tv.IsType() {
+		if methods, ok := tv.Type.Underlying().(*types.Interface); ok {
+			for m := range methods.Methods() {
+				if !m.Exported() {
+					t.Interpret = fmt.Sprintf("it tests whether a record has the unexported method %s", m.Name())
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package lift
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rddsh/rddsh/interp/internal/decl"
+	"github.com/rddsh/rddsh/interp/internal/lower"
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
+)
+
+// A typeTable pairs types of the session with their spelling in a unit. Each
+// tier has its own copies of them, and finds those by position.
+type typeTable struct {
+	session []reflect.Type
+	text    []string
+}
+
+func (t *typeTable) add(session reflect.Type, text string) int {
+	i := slices.Index(t.session, session)
+	if i < 0 {
+		i = len(t.session)
+		t.session, t.text = append(t.session, session), append(t.text, text)
+	}
+	return i
+}
+
+func (g *gatherer) columns(columns []reflect.Type) (positions []int) {
+	for _, t := range columns {
+		positions = append(positions, g.types.add(t, g.spell(t)))
+	}
+	return positions
+}
+
+// heldType gathers the type of a value found in an interface. The host's own
+// private types need no entry, since every tier has the same ones.
+func (g *gatherer) heldType(t reflect.Type) {
+	if !slices.Contains(g.types.session, t) && canSpell(g.importer, t) {
+		g.types.add(t, g.spell(t))
+	}
+}
+
+func canSpell(importer *stdlib.Importer, t reflect.Type) bool {
+	if _, _, declared := lower.DeclarationOf(t); declared {
+		return true
+	}
+	if t.Name() != "" {
+		return t.PkgPath() == "" || ast.IsExported(t.Name()) && !strings.Contains(t.Name(), "[") && slices.Contains(importer.Paths(), t.PkgPath())
+	}
+	switch t.Kind() {
+	case reflect.Map:
+		return canSpell(importer, t.Key()) && canSpell(importer, t.Elem())
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return canSpell(importer, t.Elem())
+	}
+	return true
+}
+
+// listDeclaredTypes adds the rest of the user's types in the unit, which the
+// function may put in an interface or find in one.
+func (g *gatherer) listDeclaredTypes() {
+	for _, program := range g.programs {
+		s := g.enter(program)
+		info := s.program.Info
+		mentions := slices.Concat(slices.Collect(maps.Keys(info.Defs)), slices.Collect(maps.Keys(info.Instances)))
+		slices.SortFunc(mentions, func(a, b *ast.Ident) int { return cmp.Compare(a.Pos(), b.Pos()) })
+		for _, id := range mentions {
+			t := info.Instances[id].Type
+			if name, ok := info.Defs[id].(*types.TypeName); ok {
+				t = name.Type()
+			}
+			named, ok := t.(*types.Named)
+			if !ok || named.TypeParams().Len() != named.TypeArgs().Len() {
+				continue
+			}
+			if f := s.program.TypeFragment(named); !slices.ContainsFunc(f.Refs, func(ref decl.Ref) bool { return !g.has(s, ref) }) {
+				g.types.add(program.Type(named), g.text(s, f))
+			}
+		}
+	}
+}
+
+// has reports whether the unit already holds what ref refers to.
+func (g *gatherer) has(s scope, ref decl.Ref) bool {
+	switch {
+	case ref.Decl != nil:
+		return g.known[ref.Decl] != nil
+	case ref.Local != nil:
+		return g.known[localKey{position: s.program.Fset.Position(ref.Local.Pos()).String()}] != nil
+	}
+	return slices.Contains(g.imports, ref.Import)
+}
+
+// spell writes a run-time type as the unit's source would.
+func (g *gatherer) spell(t reflect.Type) string {
+	if program, named, ok := lower.DeclarationOf(t); ok {
+		if s := g.enter(program); s.program != nil {
+			return g.typeText(s, named)
+		}
+	}
+	switch {
+	case t.PkgPath() != "" && canSpell(g.importer, t):
+		return g.imported(t.PkgPath(), t.Name())
+	case t.PkgPath() != "":
+		g.refuse("the function uses %s, a type that has no public name; convert it to one that has", t)
+		return ""
+	case t.Name() != "":
+		return t.Name()
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return "*" + g.spell(t.Elem())
+	case reflect.Slice:
+		return "[]" + g.spell(t.Elem())
+	case reflect.Array:
+		return fmt.Sprintf("[%d]%s", t.Len(), g.spell(t.Elem()))
+	case reflect.Map:
+		return "map[" + g.spell(t.Key()) + "]" + g.spell(t.Elem())
+	case reflect.Chan:
+		return t.ChanDir().String() + " (" + g.spell(t.Elem()) + ")"
+	case reflect.Func:
+		return "func" + g.spellSignature(t)
+	case reflect.Struct:
+		return g.spellStruct(t)
+	}
+	var methods []string
+	for m := range t.Methods() {
+		methods = append(methods, m.Name+g.spellSignature(m.Type))
+	}
+	return "interface{" + strings.Join(methods, "; ") + "}"
+}
+
+func (g *gatherer) spellStruct(t reflect.Type) string {
+	var fields []string
+	for f := range t.Fields() {
+		text := g.spell(f.Type)
+		if !f.Anonymous {
+			text = decl.Plain(f.Name) + " " + text
+		}
+		if f.Tag != "" {
+			text += " " + strconv.Quote(string(f.Tag))
+		}
+		fields = append(fields, text)
+	}
+	return "struct{" + strings.Join(fields, "; ") + "}"
+}
+
+func (g *gatherer) spellSignature(t reflect.Type) string {
+	var in, out []string
+	for param := range t.Ins() {
+		in = append(in, g.spell(param))
+	}
+	if t.IsVariadic() {
+		in[len(in)-1] = "..." + in[len(in)-1][len("[]"):]
+	}
+	for result := range t.Outs() {
+		out = append(out, g.spell(result))
+	}
+	return "(" + strings.Join(in, ", ") + ") (" + strings.Join(out, ", ") + ")"
+}
