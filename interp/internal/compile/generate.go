@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rddsh/rddsh/interp/internal/unit"
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
 //go:embed prelude.go.txt

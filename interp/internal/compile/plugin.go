@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/interp/internal/lower"
 	"github.com/rddsh/rddsh/interp/internal/unit"
-	"github.com/rddsh/rddsh/internal/running"
 )
 
 // A Plugin is a loaded set of units.

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rddsh/rddsh/interp/internal/lower"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/interp/internal/lower"
 )
 
 // A function is a unit with the values that it captured: an fn.Portable.
@@ -108,9 +108,19 @@ func pick(types []reflect.Type, positions []int) (picked []reflect.Type) {
 	return picked
 }
 
+// watchingStacks guards against endless recursion. That takes far longer to fill
+// a stack than a batch usually lasts, so the watch starts late.
 func watchingStacks(kernel fn.Kernel) fn.Kernel {
+	watching := make(chan func(), 1)
+	timer := time.AfterFunc(time.Hour, func() { watching <- running.WatchStacks() })
+	timer.Stop()
 	return func(in, out []address, index []int32, at *int) error {
-		defer running.WatchStacks()()
+		timer.Reset(10 * time.Millisecond)
+		defer func() {
+			if !timer.Stop() {
+				(<-watching)()
+			}
+		}()
 		return kernel(in, out, index, at)
 	}
 }

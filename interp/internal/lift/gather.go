@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/interp/internal/decl"
 	"github.com/rddsh/rddsh/interp/internal/lower"
 	"github.com/rddsh/rddsh/interp/internal/stdlib"
 	"github.com/rddsh/rddsh/interp/internal/unit"
-	"github.com/rddsh/rddsh/internal/fn"
 )
 
 // A part is one named thing in a unit.

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rddsh/rddsh/interp/internal/unit"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
 // superviseGoroutines has a unit start its goroutines through the host. A

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/interp/internal/compile"
 	"github.com/rddsh/rddsh/interp/internal/stdlib"
 	"github.com/rddsh/rddsh/interp/internal/unit"
-	"github.com/rddsh/rddsh/internal/fn"
 )
 
 // A Mode says when functions are compiled.

@@ -7,10 +7,10 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/rddsh/rddsh/interp/internal/decl"
-	"github.com/rddsh/rddsh/interp/internal/lower"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/interp/internal/decl"
+	"github.com/rddsh/rddsh/interp/internal/lower"
 )
 
 // places maps the names of a unit's fragments to where the user wrote them.

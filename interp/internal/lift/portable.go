@@ -12,10 +12,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rddsh/rddsh/interp/internal/compile"
-	"github.com/rddsh/rddsh/interp/internal/unit"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/host"
+	"github.com/rddsh/rddsh/interp/internal/compile"
+	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
 // parcelVersion changes whenever a parcel's meaning does.

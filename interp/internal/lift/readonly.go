@@ -1,11 +1,11 @@
 package lift
 
 import (
-"go/types"
-"slices"
-"strings"
+	"go/types"
+	"slices"
+	"strings"
 
-"golang.org/x/tools/go/ssa"
+	"golang.org/x/tools/go/ssa"
 )
 
 // onlyReads reports whether a function of the standard library is known to leave

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rddsh/rddsh/interp/internal/unit"
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
 // Traits are what reading a unit's source tells about running it.

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/rddsh/rddsh/interp/internal/unit"
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
 // roots is a set. Roots past the 63rd share the last bit.
@@ -432,4 +432,3 @@ func isStandIn(v ssa.Value) bool {
 }
 
 func isLibraryInstance(f *ssa.Function) bool { return f.Origin() != nil && f.Origin().Blocks == nil }
-

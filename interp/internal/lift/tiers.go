@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/interp/internal/compile"
 	"github.com/rddsh/rddsh/interp/internal/lower"
 	"github.com/rddsh/rddsh/interp/internal/stdlib"
 	"github.com/rddsh/rddsh/interp/internal/unit"
-	"github.com/rddsh/rddsh/internal/fn"
 )
 
 // A build takes about a third of a second. The interpreter takes about as long
