@@ -1,0 +1,114 @@
+package cell
+
+import (
+	"strings"
+	"time"
+)
+
+// Dates parses the dates of one column. Times without a zone are in UTC.
+type Dates struct {
+	// Layout is the user's own, which is tried first.
+	Layout string
+	last   [MonthFirst + 1]string // by style, the layout that last fitted
+}
+
+// Parse reads s in a spelling that needs no style, such as 2026-03-04 or 4 March 2026.
+func (d *Dates) Parse(s string) (time.Time, bool) {
+	if d.Layout != "" {
+		if t, err := time.ParseInLocation(d.Layout, s, time.UTC); err == nil {
+			return t, true
+		}
+	}
+	if t, ok := isoDate(s); ok {
+		return t, true
+	}
+	if d.Layout != "" && (len(s) < 5 || s[4] != '-') || NeedsStyle(s) {
+		return time.Time{}, false
+	}
+	return d.try(s, Unsettled, []string{
+		"2006-01-02", "2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "20060102", "2006年1月2日",
+		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "2/Jan/2006", "02Jan2006",
+		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",
+		"Mon, 2 Jan 2006", "Monday, January 2, 2006", "Monday, 2 January 2006",
+	})
+}
+
+// NeedsStyle reports whether s starts as 03/04/2026 or 3-4-2026 do.
+func NeedsStyle(s string) bool {
+	first, s := cutDigits(s)
+	return len(first) > 0 && len(first) <= 2 && len(s) > 1 && (s[0] == '/' || s[0] == '-') && s[1]-'0' <= 9
+}
+
+// ParseAs reads a date that needs a style.
+func (d *Dates) ParseAs(s string, style Style) (time.Time, bool) {
+	if style == DayFirst {
+		return d.try(s, style, []string{"2/1/2006", "2-1-2006"})
+	}
+	return d.try(s, style, []string{"1/2/2006", "1-2-2006"})
+}
+
+// DateStyle returns the only style in which s can be a date. If it can be one
+// in both, ambiguous tells whether they differ, as they do for 03/04/2026.
+func DateStyle(s string) (only Style, ambiguous bool) {
+	if !NeedsStyle(s) {
+		return Unsettled, false
+	}
+	first, s := cutDigits(s)
+	second, _ := cutDigits(s[1:])
+	a, _ := PlainInt(first)
+	b, _ := PlainInt(second)
+	dayFirst, monthFirst := a <= 31 && b <= 12, a <= 12 && b <= 31
+	return onlyOne(dayFirst, monthFirst, DayFirst, MonthFirst), dayFirst && monthFirst && a != b
+}
+
+func (d *Dates) try(s string, style Style, dates []string) (time.Time, bool) {
+	if last := d.last[style]; last != "" {
+		if t, err := time.ParseInLocation(last, s, time.UTC); err == nil {
+			return t, true
+		}
+	}
+	if len(s) < 6 || len(s) > 64 || !strings.ContainsAny(s, "0123456789") {
+		return time.Time{}, false
+	}
+	// Zone names other than these mean different things in different places.
+	clocks, zones := []string{""}, []string{""}
+	if strings.Contains(s, ":") {
+		clocks = []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04", " 3:04:05 PM", " 3:04 PM", " 3:04:05 pm", " 3:04 pm", ", 3:04:05 PM", ", 15:04:05", ":15:04:05"}
+		zones = []string{"Z07:00", "", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT", " -0700 MST"}
+	}
+	for _, date := range dates {
+		if !startsWith(s, date) {
+			continue
+		}
+		for _, clock := range clocks {
+			for _, zone := range zones {
+				if t, err := time.ParseInLocation(date+clock+zone, s, time.UTC); err == nil {
+					d.last[style] = date + clock + zone
+					return t, true
+				}
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
+// startsWith reports whether s gets as far as the end of a date's layout.
+func startsWith(s, layout string) bool {
+	_, err := time.Parse(layout, s)
+	return err == nil || strings.Contains(err.Error(), "extra text")
+}
+
+// isoDate is the quick way for 2026-03-04.
+func isoDate(s string) (time.Time, bool) {
+	if len(s) != 10 || s[4] != '-' || s[7] != '-' {
+		return time.Time{}, false
+	}
+	year, _ := PlainInt(s[:4])
+	month, _ := PlainInt(s[5:7])
+	day, _ := PlainInt(s[8:])
+	if year < 1 || month < 1 || month > 12 || day < 1 || day > 31 {
+		return time.Time{}, false
+	}
+	t := time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC)
+	return t, day <= 28 || t.Day() == int(day)
+}

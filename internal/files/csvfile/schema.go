@@ -1,0 +1,125 @@
+package csvfile
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rddsh/rddsh/internal/files/cell"
+	"github.com/rddsh/rddsh/internal/files/record"
+	"github.com/rddsh/rddsh/internal/files/scan"
+	"github.com/rddsh/rddsh/internal/files/storage"
+	"github.com/rddsh/rddsh/internal/files/text"
+)
+
+// Propose returns fields that fit the first rows of a file, or none if it is empty.
+func Propose(task *scan.Task, file storage.File, sampleRows int) (fields []record.Proposal, rows int, err error) {
+	err = text.With(task, file, func(f *text.File) error {
+		l, err := readLayout(f, task, nil)
+		if err != nil || l.empty {
+			return err
+		}
+		r, err := l.rowsOf(f, scan.Whole(file))
+		if err != nil {
+			return err
+		}
+		task.Where = r.place
+		columns := make([][]string, len(l.names))
+		err = l.each(r, task, func() error {
+			for i := range columns {
+				columns[i] = append(columns[i], strings.TrimSpace(r.cells[i]))
+			}
+			return nil
+		}, func() error {
+			if rows++; rows == sampleRows {
+				return io.EOF
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		for i, name := range l.names {
+			if task.NoHeader {
+				name = ""
+			} else if name == "" || slices.Contains(l.names[:i], name) || slices.Contains(l.names[i+1:], name) {
+				continue // no field can tell it from the others
+			}
+			field := propose(columns[i], task.Options, l.separator)
+			field.Column = name
+			fields = append(fields, field)
+		}
+		return nil
+	})
+	return fields, rows, err
+}
+
+// propose returns the narrowest type that holds all of a column's values.
+func propose(column []string, opts scan.Options, separator string) record.Proposal {
+	values := slices.DeleteFunc(slices.Clone(column), cell.IsAbsent)
+	all := func(fits func(string) bool) bool {
+		return !slices.ContainsFunc(values, func(s string) bool { return !fits(s) })
+	}
+	var p record.Proposal
+	dates := cell.Dates{Layout: opts.DateLayout}
+	numbers := func(style cell.Style) bool {
+		return all(func(s string) bool { return isQuantity(s, style) })
+	}
+	datesAs := func(style cell.Style) bool {
+		return all(func(s string) bool {
+			_, ok := dates.Parse(s)
+			if !ok && opts.DateLayout == "" {
+				_, ok = dates.ParseAs(s, style)
+			}
+			return ok
+		})
+	}
+	ambiguous := func(judge func(string) (cell.Style, bool)) bool {
+		return slices.ContainsFunc(values, func(s string) bool { _, ambiguous := judge(s); return ambiguous })
+	}
+	point, comma := opts.Decimal != ',' && numbers(cell.DecimalPoint), opts.Decimal != '.' && numbers(cell.DecimalComma)
+	switch {
+	case len(values) == 0:
+		return record.Proposal{Type: "string"}
+	case opts.DateLayout != "" && datesAs(cell.Unsettled):
+		p.Type = "time.Time"
+	case point || comma:
+		p.Type = "float64"
+		decimal, other := ".", ","
+		if !point {
+			decimal, other = ",", "."
+		}
+		if point && comma && ambiguous(cell.NumberStyle) {
+			if separator == ";" || !all(func(s string) bool { return !strings.Contains(s, other) }) {
+				p.Note = "may need rdd.Decimal('.') or rdd.Decimal(',')"
+			}
+		} else if all(func(s string) bool { return !strings.ContainsAny(s, decimal+"eEnN") }) {
+			p.Type = "int"
+		}
+	case all(func(s string) bool { _, ok := cell.Bool(s); return ok }) && !all(func(s string) bool { return len(s) == 1 && s == values[0] }):
+		p.Type = "bool"
+	case datesAs(cell.DayFirst) || datesAs(cell.MonthFirst):
+		p.Type = "time.Time"
+		if datesAs(cell.DayFirst) && datesAs(cell.MonthFirst) && ambiguous(cell.DateStyle) {
+			p.Note = `may need rdd.DateLayout("02/01/2006") or rdd.DateLayout("01/02/2006")`
+		}
+	default:
+		return record.Proposal{Type: "string"}
+	}
+	if len(values) < len(column) {
+		p.Type = "*" + p.Type
+	}
+	return p
+}
+
+// isQuantity leaves out codes that a number would damage, such as 007.
+func isQuantity(s string, style cell.Style) bool {
+	number, ok := cell.Normalize(nil, s, style)
+	if !ok || len(s) > 1 && s[0] == '0' && s[1]-'0' <= 9 {
+		return false
+	}
+	_, err := strconv.ParseInt(string(number), 10, 64)
+	return !errors.Is(err, strconv.ErrRange) || strings.ContainsAny(string(number), ".eE")
+}

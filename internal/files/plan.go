@@ -1,0 +1,86 @@
+package files
+
+import (
+	"slices"
+
+	"github.com/rddsh/rddsh/internal/files/scan"
+)
+
+const (
+	// Input is spread over the cores while each gets minPartition, and no
+	// partition is much above maxPartition.
+	minPartition = 64 << 10
+	maxPartition = 32 << 20
+	// openCost is the work of opening a file, in bytes read.
+	openCost = 4 << 10
+	// expansion is a guess at how much a compressed file grows.
+	expansion = 4
+)
+
+// A piece is a file or a row group that is to be given to partitions.
+type piece struct {
+	scan.Split
+	weight    int64
+	divisible bool
+}
+
+// plan lays the pieces end to end, in order, and cuts them into equal shares.
+// A piece that cannot be divided goes to the share that holds its middle.
+func plan(pieces []piece, cores, least int) [][]scan.Split {
+	var total int64
+	for _, p := range pieces {
+		total += p.weight + openCost
+	}
+	count := int64(least)
+	if least == 0 {
+		count = min(ceilDiv(total, minPartition), int64(cores))
+	}
+	if needed := ceilDiv(total, maxPartition); needed > count {
+		count = ceilDiv(needed, int64(cores)) * int64(cores)
+	}
+	shares := make([][]scan.Split, count)
+	if len(pieces) <= len(shares) && !slices.ContainsFunc(pieces, func(p piece) bool { return p.divisible }) {
+		for i, p := range pieces {
+			shares[i] = []scan.Split{p.Split}
+		}
+		return dropEmpty(shares, least)
+	}
+	share := float64(total) / float64(count)
+	shareAt := func(position float64) int { return min(int(position/share), len(shares)-1) }
+	var at float64
+	for _, p := range pieces {
+		weight := float64(p.weight + openCost)
+		first, last := shareAt(at), shareAt(at+weight-1)
+		if small := p.weight < minPartition && len(pieces) >= len(shares); !p.divisible || small {
+			first = shareAt(at + weight/2)
+			last = first
+		}
+		split := p.Split
+		for i := first; i < last; i++ {
+			cut := int64((float64(i+1)*share - at) / weight * float64(p.File.Size))
+			if cut > split.Start {
+				shares[i] = append(shares[i], scan.Split{File: p.File, Start: split.Start, End: cut})
+				split.Start = cut
+			}
+		}
+		shares[last] = append(shares[last], split)
+		at += weight
+	}
+	return dropEmpty(shares, least)
+}
+
+// dropEmpty removes shares that got nothing, but keeps the count at least.
+func dropEmpty(shares [][]scan.Split, least int) [][]scan.Split {
+	var kept [][]scan.Split
+	for _, share := range shares {
+		if len(share) > 0 {
+			kept = append(kept, share)
+		}
+	}
+	for len(kept) < least {
+		kept = append(kept, nil)
+	}
+	return kept
+}
+
+func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

@@ -1,0 +1,140 @@
+package storage
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// local is this machine's file system.
+type local struct{}
+
+func version(info fs.FileInfo) string { return strconv.FormatInt(info.ModTime().UnixNano(), 10) }
+
+func (local) stat(_ context.Context, path string) (entry, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return entry{}, err
+	}
+	return entry{
+		File:   File{Path: path, Size: info.Size(), Version: version(info)},
+		folder: info.IsDir(),
+		pipe:   !info.IsDir() && !info.Mode().IsRegular(),
+	}, nil
+}
+
+func (l local) children(ctx context.Context, folder string) ([]entry, error) {
+	names, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]entry, len(names))
+	for i, name := range names {
+		path := filepath.Join(folder, name.Name())
+		if entries[i], err = l.stat(ctx, path); err != nil {
+			// A broken link matters only if it is chosen, and opening it will say so.
+			entries[i] = entry{File: File{Path: path}}
+		}
+	}
+	return entries, nil
+}
+
+func (local) open(_ context.Context, f File) (Reader, error) {
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return nil, named(f.Name, err)
+	}
+	r := localReader{file, f}
+	if err := r.Verify(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return r, nil
+}
+
+type localReader struct {
+	*os.File
+	listed File
+}
+
+// From ignores the listed size, which is 0 for the files of /proc.
+func (r localReader) From(offset int64) io.Reader {
+	return io.NewSectionReader(r.File, offset, math.MaxInt64-offset)
+}
+
+func (r localReader) Verify() error {
+	info, err := r.Stat()
+	if err != nil {
+		return named(r.listed.Name, err)
+	}
+	if info.Size() != r.listed.Size || version(info) != r.listed.Version {
+		return changed(r.listed)
+	}
+	return nil
+}
+
+func (local) write(_ context.Context, path string, fill func(io.Writer) error) error {
+	attempt := filepath.Join(filepath.Dir(path), ".attempt-"+rand.Text())
+	file, err := os.OpenFile(attempt, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { // also when a user's function panics
+		_ = file.Close()
+		_ = os.Remove(attempt)
+	}()
+	if err := fill(file); err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return os.Rename(attempt, path)
+}
+
+func (local) resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// stage works beside the target, since a rename cannot leave its file system.
+func (local) stage(target string) (string, error) {
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return "", err
+	}
+	folder := filepath.Join(filepath.Dir(target), ".rddsh-saving-"+rand.Text())
+	return folder, os.Mkdir(folder, 0o777)
+}
+
+func (local) publish(_ context.Context, staged, target string) error {
+	old, err := os.Stat(target)
+	if err != nil {
+		return os.Rename(staged, target)
+	}
+	if info, err := os.Stat(staged); err == nil && info.IsDir() == old.IsDir() {
+		// Output that was private stays private.
+		if err := os.Chmod(staged, old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	if !old.IsDir() {
+		return os.Rename(staged, target)
+	}
+	aside := filepath.Join(filepath.Dir(target), ".rddsh-replaced-"+rand.Text())
+	if err := os.Rename(target, aside); err != nil {
+		return err
+	}
+	if err := os.Rename(staged, target); err != nil {
+		return errors.Join(err, os.Rename(aside, target))
+	}
+	return os.RemoveAll(aside)
+}
+
+func (local) removeAll(_ context.Context, folder string) error { return os.RemoveAll(folder) }

@@ -1,0 +1,113 @@
+// Package storage finds, reads and publishes files, wherever they are kept.
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A File is one version of a file, as it was when listed.
+type File struct {
+	Name    string // for messages: as the user would write it
+	Path    string // absolute
+	Size    int64
+	Version string // changes when the content does
+}
+
+// A Reader reads one File.
+type Reader interface {
+	io.ReaderAt
+	io.Closer
+	// From streams the file from an offset to its end.
+	From(offset int64) io.Reader
+	// Verify fails if the file is no longer the one that was listed.
+	Verify() error
+}
+
+// An entry is a file or a folder.
+type entry struct {
+	File
+	folder bool
+	pipe   bool
+}
+
+// A system is a place where files are kept. Missing paths are fs.ErrNotExist.
+type system interface {
+	stat(ctx context.Context, path string) (entry, error)
+	// children lists a folder in name order.
+	children(ctx context.Context, folder string) ([]entry, error)
+	open(ctx context.Context, f File) (Reader, error)
+	// write creates a file, which appears whole or not at all.
+	write(ctx context.Context, path string, fill func(io.Writer) error) error
+	// resolve follows links, so that two names of one file are equal.
+	resolve(path string) string
+	// stage makes a hidden folder from which target can be published.
+	stage(target string) (string, error)
+	// publish replaces target by a staged file or folder.
+	publish(ctx context.Context, staged, target string) error
+	removeAll(ctx context.Context, folder string) error
+}
+
+func systemOf(path string) (system, error) {
+	if scheme, _, ok := strings.Cut(path, "://"); ok && !strings.Contains(scheme, "/") {
+		return nil, fmt.Errorf("%s: %s:// paths are not supported; use a local path", path, scheme)
+	}
+	return local{}, nil
+}
+
+// absolute expands ~ and file://, and resolves a local path against dir.
+func absolute(dir, path string) (string, error) {
+	path = strings.TrimPrefix(path, "file://")
+	switch {
+	case path == "":
+		return "", errors.New("the path is empty")
+	case strings.Contains(path, "://"):
+		return strings.TrimSuffix(path, "/"), nil
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, path[1:]), err
+	case filepath.IsAbs(path):
+		return filepath.Clean(path), nil
+	}
+	return filepath.Abs(filepath.Join(dir, path))
+}
+
+// Open opens f, and fails if it has changed since it was listed.
+func Open(ctx context.Context, f File) (Reader, error) {
+	sys, err := systemOf(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := sys.open(ctx, f)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s has been removed since its partitions were listed; define the RDD again", f.Name)
+	}
+	return r, err
+}
+
+func changed(f File) error {
+	return fmt.Errorf("%s has changed since its partitions were listed; define the RDD again to read it as it is now", f.Name)
+}
+
+// named puts the user's name for a file on an error of the system's.
+func named(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func join(folder, name string) string {
+	if folder == "" {
+		return name
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + name
+}
+
+func base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
