@@ -26,7 +26,7 @@ type piece struct {
 
 // plan lays the pieces end to end, in order, and cuts them into equal shares.
 // A piece that cannot be divided goes to the share that holds its middle.
-func plan(pieces []piece, cores, least int) [][]scan.Split {
+func plan(pieces []piece, cores, least int) [][]piece {
 	var total int64
 	for _, p := range pieces {
 		total += p.weight + openCost
@@ -38,10 +38,10 @@ func plan(pieces []piece, cores, least int) [][]scan.Split {
 	if needed := ceilDiv(total, maxPartition); needed > count {
 		count = ceilDiv(needed, int64(cores)) * int64(cores)
 	}
-	shares := make([][]scan.Split, count)
+	shares := make([][]piece, count)
 	if len(pieces) <= len(shares) && !slices.ContainsFunc(pieces, func(p piece) bool { return p.divisible }) {
 		for i, p := range pieces {
-			shares[i] = []scan.Split{p.Split}
+			shares[i] = []piece{p}
 		}
 		return dropEmpty(shares, least)
 	}
@@ -51,33 +51,31 @@ func plan(pieces []piece, cores, least int) [][]scan.Split {
 	for _, p := range pieces {
 		weight := float64(p.weight + openCost)
 		first, last := shareAt(at), shareAt(at+weight-1)
-		if small := p.weight < minPartition && len(pieces) >= len(shares); !p.divisible || small {
+		if small := p.weight < minPartition && len(pieces) > len(shares); !p.divisible || small {
 			first = shareAt(at + weight/2)
 			last = first
 		}
-		split := p.Split
 		for i := first; i < last; i++ {
-			cut := int64((float64(i+1)*share - at) / weight * float64(p.File.Size))
-			if cut > split.Start {
-				shares[i] = append(shares[i], scan.Split{File: p.File, Start: split.Start, End: cut})
-				split.Start = cut
+			if cut := int64((float64(i+1)*share - at) / weight * float64(p.File.Size)); cut > p.Start {
+				shares[i] = append(shares[i], piece{Split: scan.Split{File: p.File, Start: p.Start, End: cut}, weight: cut - p.Start})
+				p.Start, p.weight = cut, p.File.Size-cut
 			}
 		}
-		shares[last] = append(shares[last], split)
+		shares[last] = append(shares[last], p)
 		at += weight
 	}
 	return dropEmpty(shares, least)
 }
 
 // dropEmpty removes shares that got nothing, but keeps the count at least.
-func dropEmpty(shares [][]scan.Split, least int) [][]scan.Split {
-	var kept [][]scan.Split
+func dropEmpty(shares [][]piece, least int) [][]piece {
+	var kept [][]piece
 	for _, share := range shares {
 		if len(share) > 0 {
 			kept = append(kept, share)
 		}
 	}
-	for len(kept) < least {
+	for len(kept) < max(least, 1) {
 		kept = append(kept, nil)
 	}
 	return kept

@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -14,46 +15,56 @@ import (
 	"github.com/rddsh/rddsh/internal/files/text"
 )
 
-// Propose returns fields that fit the first rows of a file, or none if it is empty.
-func Propose(task *scan.Task, file storage.File, sampleRows int) (fields []record.Proposal, rows int, err error) {
-	err = text.With(task, file, func(f *text.File) error {
-		l, err := readLayout(f, task, nil)
-		if err != nil || l.empty {
-			return err
-		}
-		r, err := l.rowsOf(f, scan.Whole(file))
-		if err != nil {
-			return err
-		}
-		task.Where = r.place
-		columns := make([][]string, len(l.names))
-		err = l.each(r, task, func() error {
-			for i := range columns {
-				columns[i] = append(columns[i], strings.TrimSpace(r.cells[i]))
+// Propose returns fields that fit the first limit rows of some files, under the first one's header.
+func Propose(task *scan.Task, files []storage.File, limit int) ([]record.Proposal, error) {
+	var first *layout
+	columns := map[string][]string{}
+	for _, file := range files {
+		err := text.With(task, file, func(f *text.File) error {
+			l, err := readLayout(f, task, nil)
+			if err != nil || l.empty {
+				return err
 			}
-			return nil
-		}, func() error {
-			if rows++; rows == sampleRows {
-				return io.EOF
+			first = cmp.Or(first, l)
+			r, err := l.rowsOf(f, scan.Whole(file))
+			if err != nil {
+				return err
 			}
-			return nil
+			task.Where = r.place
+			return l.each(r, task, func() error {
+				for i, name := range l.names {
+					columns[name] = append(columns[name], strings.TrimSpace(r.cells[i]))
+				}
+				return nil
+			}, func() error {
+				if limit--; limit == 0 {
+					return io.EOF
+				}
+				return nil
+			})
 		})
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
+		if errors.Is(err, io.EOF) {
+			break
 		}
-		for i, name := range l.names {
-			if task.NoHeader {
-				name = ""
-			} else if name == "" || slices.Contains(l.names[:i], name) || slices.Contains(l.names[i+1:], name) {
-				continue // no field can tell it from the others
-			}
-			field := propose(columns[i], task.Options, l.separator)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if first == nil {
+		return nil, nil
+	}
+	var fields []record.Proposal
+	for i, name := range first.names {
+		if name == "" || slices.Contains(first.names[:i], name) || slices.Contains(first.names[i+1:], name) {
+			continue // no field can tell it from the others
+		}
+		field := propose(columns[name], task.Options, first.separator)
+		if !task.NoHeader {
 			field.Column = name
-			fields = append(fields, field)
 		}
-		return nil
-	})
-	return fields, rows, err
+		fields = append(fields, field)
+	}
+	return fields, nil
 }
 
 // propose returns the narrowest type that holds all of a column's values.

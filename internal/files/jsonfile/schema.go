@@ -14,21 +14,22 @@ import (
 	"github.com/rddsh/rddsh/internal/files/storage"
 )
 
-// A Shape is what the values found at one place in the records have in common.
-type Shape struct {
+// A shape is what the values found at one place in the records have in common.
+type shape struct {
 	kind   string // a Go type, "object" or "list"; "" until a value is seen
 	values int    // that were not null
 	keys   []string
-	fields map[string]*Shape
-	item   *Shape
+	fields map[string]*shape
+	item   *shape
 	items  int
 }
 
 // maxKeys is where an object stops looking like a struct, and becomes a map.
 const maxKeys = 200
 
-// Sample adds a file's records to the shape, until it has seen limit of them.
-func (s *Shape) Sample(task *scan.Task, file storage.File, limit int) (enough bool, err error) {
+// Propose returns fields that fit the first limit records of some files.
+func Propose(task *scan.Task, files []storage.File, limit int) ([]record.Proposal, error) {
+	s := new(shape)
 	dates := &cell.Dates{Layout: task.DateLayout}
 	add := validated(func(value string, _ reflect.Value) error {
 		if value[0] != '{' {
@@ -37,22 +38,27 @@ func (s *Shape) Sample(task *scan.Task, file storage.File, limit int) (enough bo
 		s.add(value, dates)
 		return nil
 	})
-	err = each(task, scan.Whole(file), func(value string) error {
-		if err := add(value, reflect.Value{}); err != nil {
-			return task.Bad(err)
+	for _, file := range files {
+		err := each(task, scan.Whole(file), func(value string) error {
+			if err := add(value, reflect.Value{}); err != nil {
+				return task.Bad(err)
+			}
+			if s.values >= limit {
+				return io.EOF
+			}
+			return nil
+		})
+		if errors.Is(err, io.EOF) {
+			break
 		}
-		if s.values >= limit {
-			return io.EOF
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	if errors.Is(err, io.EOF) {
-		return true, nil
 	}
-	return false, err
+	return s.propose(), nil
 }
 
-func (s *Shape) add(value string, dates *cell.Dates) {
+func (s *shape) add(value string, dates *cell.Dates) {
 	kind := "float64"
 	switch value[0] {
 	case 'n':
@@ -71,15 +77,15 @@ func (s *Shape) add(value string, dates *cell.Dates) {
 		for key, inner := range members(value) {
 			if s.fields[key] == nil {
 				if s.fields == nil {
-					s.fields = map[string]*Shape{}
+					s.fields = map[string]*shape{}
 				}
-				s.keys, s.fields[key] = append(s.keys, key), new(Shape)
+				s.keys, s.fields[key] = append(s.keys, key), new(shape)
 			}
 			s.fields[key].add(inner, dates)
 		}
 	case '[':
 		if kind = "list"; s.item == nil {
-			s.item = new(Shape)
+			s.item = new(shape)
 		}
 		for _, inner := range members(value) {
 			s.item.add(inner, dates)
@@ -103,8 +109,8 @@ func (s *Shape) add(value string, dates *cell.Dates) {
 	}
 }
 
-// Fields proposes a field for each key of an object.
-func (s *Shape) Fields() []record.Proposal {
+// propose returns a field for each key of an object.
+func (s *shape) propose() []record.Proposal {
 	var fields []record.Proposal
 	for _, key := range s.keys {
 		if key != "" {
@@ -115,7 +121,7 @@ func (s *Shape) Fields() []record.Proposal {
 }
 
 // goType is a pointer if the value was there on fewer than all occasions.
-func (s *Shape) goType(occasions int) string {
+func (s *shape) goType(occasions int) string {
 	t := s.kind
 	switch {
 	case t == "" || t == "any":
@@ -125,7 +131,7 @@ func (s *Shape) goType(occasions int) string {
 	case t == "object" && (len(s.keys) == 0 || len(s.keys) > maxKeys):
 		return "map[string]any"
 	case t == "object":
-		t = record.Struct(s.Fields(), "json")
+		t = record.Struct(s.propose(), "json")
 	}
 	if s.values < occasions {
 		return "*" + t

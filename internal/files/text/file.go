@@ -103,17 +103,28 @@ func (f *File) chooseCharset() error {
 	}
 	head := make([]byte, len(BOM))
 	n, _ := io.ReadFull(r, head) // a failure recurs when the text is read
-	name := f.task.Encoding
-	switch head = head[:n]; {
-	case bytes.HasPrefix(head, []byte(BOM)):
-		name, f.bom = "utf-8", 3
-	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		name, f.bom = "utf-16le", 2
-	case bytes.HasPrefix(head, []byte("\xfe\xff")):
-		name, f.bom = "utf-16be", 2
-	}
-	f.charset, err = lookupCharset(name)
+	name, size := byteOrderMark(head[:n])
+	f.bom = size
+	f.charset, err = lookupCharset(cmp.Or(name, f.task.Encoding))
 	return err
+}
+
+func byteOrderMark(head []byte) (encoding string, size int64) {
+	switch {
+	case bytes.HasPrefix(head, []byte(BOM)):
+		return "utf-8", 3
+	case bytes.HasPrefix(head, []byte("\xff\xfe")):
+		return "utf-16le", 2
+	case bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return "utf-16be", 2
+	}
+	return "", 0
+}
+
+// StartsWithBOM reports whether a file that starts with head would lose its first bytes.
+func StartsWithBOM(head []byte) bool {
+	_, size := byteOrderMark(head)
+	return size > 0
 }
 
 // raw streams the bytes in [start, end), decompressed.
