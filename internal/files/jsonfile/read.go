@@ -75,7 +75,10 @@ func isLines(f *text.File) (bool, error) {
 		return false, err
 	}
 	head := make([]byte, 4<<10)
-	n, _ := io.ReadFull(r, head) // a failure recurs when the records are read
+	n, err := io.ReadFull(r, head)
+	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF {
+		return false, f.Unreadable(err)
+	}
 	first, _ := text.CutLine(string(bytes.TrimSpace(head[:n])))
 	return !strings.HasPrefix(first, "[") && strings.TrimSpace(first) != "{", nil
 }

@@ -3,6 +3,7 @@ package parquetfile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -45,10 +46,10 @@ func with(task *scan.Task, listed storage.File, use func(file) error) error {
 		f.File, err = parquet.OpenFile(r, listed.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
 		return err
 	})
-	if err != nil {
-		err = fmt.Errorf("%s is not a Parquet file, or is cut short: %w", listed.Name, err)
-	} else {
+	if err == nil {
 		err = use(f)
+	} else if !errors.Is(err, storage.ErrChanged) {
+		err = fmt.Errorf("%s cannot be read as Parquet: %w", listed.Name, err)
 	}
 	return cmp.Or(r.Verify(), err)
 }

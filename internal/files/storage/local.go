@@ -105,11 +105,11 @@ func (local) resolve(path string) string {
 }
 
 // stage works beside the target, since a rename cannot leave its file system.
-func (local) stage(target string) (string, error) {
+func (local) stage(_ context.Context, target string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return "", err
 	}
-	folder := filepath.Join(filepath.Dir(target), ".rddsh-saving-"+rand.Text())
+	folder := filepath.Join(filepath.Dir(target), stagingPrefix+rand.Text())
 	return folder, os.Mkdir(folder, 0o777)
 }
 

@@ -11,6 +11,9 @@ import (
 // successMarker is the empty file that says that a folder of parts is whole.
 const successMarker = "_SUCCESS"
 
+// stagingPrefix starts with a dot, so that readers of the parent folder skip it.
+const stagingPrefix = ".rddsh-saving-"
+
 // A Target is where a save is to go.
 type Target struct {
 	Name       string
@@ -44,7 +47,7 @@ func Begin(ctx context.Context, t Target) (*Output, error) {
 	if err := o.check(ctx); err != nil {
 		return nil, err
 	}
-	if o.Staging, err = sys.stage(o.path); err != nil {
+	if o.Staging, err = sys.stage(ctx, o.path); err != nil {
 		return nil, named(t.Name, err)
 	}
 	return o, nil

@@ -48,17 +48,29 @@ type system interface {
 	// resolve follows links, so that two names of one file are equal.
 	resolve(path string) string
 	// stage makes a hidden folder from which target can be published.
-	stage(target string) (string, error)
+	stage(ctx context.Context, target string) (string, error)
 	// publish replaces target by a staged file or folder.
 	publish(ctx context.Context, staged, target string) error
 	removeAll(ctx context.Context, folder string) error
 }
 
 func systemOf(path string) (system, error) {
-	if scheme, _, ok := strings.Cut(path, "://"); ok && !strings.Contains(scheme, "/") {
-		return nil, fmt.Errorf("%s: %s:// paths are not supported; use a local path", path, scheme)
+	switch s := scheme(path); s {
+	case "":
+		return local{}, nil
+	case "s3":
+		return newS3()
+	default:
+		return nil, fmt.Errorf("%s: %s:// paths are not supported; use a local path or s3://", path, s)
 	}
-	return local{}, nil
+}
+
+// scheme returns what comes before :// in a URL, or "".
+func scheme(path string) string {
+	if s, _, ok := strings.Cut(path, "://"); ok && !strings.ContainsAny(s, "/,") {
+		return s
+	}
+	return ""
 }
 
 // absolute expands ~ and file://, and resolves a local path against dir.
@@ -67,7 +79,7 @@ func absolute(dir, path string) (string, error) {
 	switch {
 	case path == "":
 		return "", errors.New("the path is empty")
-	case strings.Contains(path, "://"):
+	case scheme(path) != "":
 		return strings.TrimSuffix(path, "/"), nil
 	case path == "~" || strings.HasPrefix(path, "~/"):
 		home, err := os.UserHomeDir()
@@ -91,9 +103,10 @@ func Open(ctx context.Context, f File) (Reader, error) {
 	return r, err
 }
 
-func changed(f File) error {
-	return fmt.Errorf("%s has changed since its partitions were listed; define the RDD again to read it as it is now", f.Name)
-}
+// ErrChanged is the failure to read a file that is not as it was listed.
+var ErrChanged = errors.New("has changed since its partitions were listed; define the RDD again to read it as it is now")
+
+func changed(f File) error { return fmt.Errorf("%s %w", f.Name, ErrChanged) }
 
 // named puts the user's name for a file on an error of the system's.
 func named(name string, err error) error {

@@ -102,7 +102,10 @@ func (f *File) chooseCharset() error {
 		return err
 	}
 	head := make([]byte, len(BOM))
-	n, _ := io.ReadFull(r, head) // a failure recurs when the text is read
+	n, err := io.ReadFull(r, head)
+	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF {
+		return f.Unreadable(err)
+	}
 	name, size := byteOrderMark(head[:n])
 	f.bom = size
 	f.charset, err = lookupCharset(cmp.Or(name, f.task.Encoding))
@@ -142,6 +145,9 @@ func (f *File) raw(start, end int64, count func(int64)) (io.Reader, error) {
 func (f *File) Unreadable(err error) error {
 	if f.task.Context.Err() != nil {
 		return context.Cause(f.task.Context)
+	}
+	if errors.Is(err, storage.ErrChanged) {
+		return err
 	}
 	if c := Compression(f.Path); c != "" {
 		return fmt.Errorf("%s is cut short, damaged or not %s: %w", f.Name, c, err)
