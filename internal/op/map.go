@@ -138,14 +138,19 @@ func (s Project) Compute(p engine.Part, yield engine.Yield) error {
 	})
 }
 
-// Pack makes each record one struct, so that the whole of it can be a key.
-type Pack struct{ Aligned }
+// Pack makes each record one struct, so that the whole of it can be a key or
+// a value. The first Skip columns are left as they are.
+type Pack struct {
+	Aligned
+	Skip int
+}
 
 // Compute implements engine.Op.
-func (Pack) Compute(p engine.Part, yield engine.Yield) error {
+func (k Pack) Compute(p engine.Part, yield engine.Yield) error {
 	out := column.NewBatch(p.Node.Types)
 	return p.Input(0)(func(b column.Batch) error {
-		out[0].Pack(b)
+		copy(out, b[:k.Skip])
+		out[k.Skip].Pack(b[k.Skip:])
 		return yield(out)
 	})
 }

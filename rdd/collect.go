@@ -1,0 +1,184 @@
+package rdd
+
+// This file holds the actions that return records. One column comes back as its
+// own type, and several as struct{ Key K; Value V; Value2 W … }.
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/viz"
+)
+
+var errEmpty = errors.New("the RDD is empty; IsEmpty tells beforehand")
+
+func recordSlice(b column.Batch) any { return b.Records().Slice().Interface() }
+
+func (s step) onlyRecord(b column.Batch) any {
+	if b.Len() == 0 {
+		s.check(errEmpty)
+	}
+	return b.Records().Index(0).Interface()
+}
+
+// Collect returns all the records as a slice, in partition order.
+func (r *RDD) Collect() any { return recordSlice(r.action("Collect").run(r, engine.Request{})) }
+
+// CollectAsMap returns (K, V) records as a map[K]V. Of equal keys, the last wins.
+func (r *RDD) CollectAsMap() any {
+	s := r.action("CollectAsMap")
+	s.needPair(r)
+	return asMap(s.run(r, engine.Request{}))
+}
+
+func asMap(b column.Batch) any {
+	m := reflect.MakeMapWithSize(reflect.MapOf(b[0].Type().Type, b[1].Type().Type), b.Len())
+	keys, values := b[0].Slice(), b[1].Slice()
+	for i := range b.Len() {
+		m.SetMapIndex(keys.Index(i), values.Index(i))
+	}
+	return m.Interface()
+}
+
+// CollectInto stores each column in a slice: it takes a pointer to one for each.
+func (r *RDD) CollectInto(columns ...any) {
+	s := r.action("CollectInto")
+	var has, needs []reflect.Type
+	ok := len(columns) == len(r.types())
+	for _, t := range slicesOf(r.types()) {
+		needs = append(needs, reflect.PointerTo(t))
+	}
+	for j, pointer := range columns {
+		v := reflect.ValueOf(pointer)
+		has = append(has, reflect.TypeOf(pointer))
+		ok = ok && v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Slice && sameType(v.Elem().Type().Elem(), r.types()[j])
+	}
+	if !ok {
+		s.failf("wrong arguments\n  has:   (%s)\n  needs: (%s)", typeList(has), typeList(needs))
+	}
+	for j, c := range s.run(r, engine.Request{}) {
+		slice := reflect.ValueOf(columns[j]).Elem()
+		slice.Set(c.Retype(slice.Type().Elem()).Slice())
+	}
+}
+
+// Take returns the first k records. It computes no more of them than it must.
+func (r *RDD) Take(k int) any { return recordSlice(r.action("Take").take(r, k)) }
+
+func (s step) take(r *RDD, k int) column.Batch {
+	if s.checkCount(k); k == 0 {
+		return column.NewBatch(r.types())
+	}
+	return s.run(r, engine.Request{Limit: k})
+}
+
+// First returns the first record. It fails if there is none.
+func (r *RDD) First() any {
+	s := r.action("First")
+	return s.onlyRecord(s.take(r, 1))
+}
+
+// IsEmpty reports whether there are no records. It computes at most one.
+func (r *RDD) IsEmpty() bool { return r.action("IsEmpty").take(r, 1).Len() == 0 }
+
+const defaultShown = 20
+
+// Show prints a table of the first k records, 20 by default.
+func (r *RDD) Show(k ...int) {
+	s := r.action("Show")
+	if len(k) > 1 {
+		s.failf("takes at most one number, and got %d", len(k))
+	}
+	limit := append(k, defaultShown)[0]
+	records := s.take(r, limit)
+	table := viz.Table(recordSlice(records))
+	if len(table.Headers) == len(r.columns) {
+		table.Headers = r.columns
+	}
+	if records.Len() == limit && table.Footer == "" {
+		table.Footer = "the first " + plural(limit, "record")
+	}
+	s.sc.display(table)
+}
+
+// Compute returns the records of one partition.
+func (r *RDD) Compute(partition int) any {
+	s := r.action("Compute")
+	s.checkPartition(r, partition)
+	return recordSlice(s.run(r, engine.Request{Partitions: []int{partition}}))
+}
+
+// Lookup returns the values of the records with a key. With a partitioner it reads one partition.
+func (r *RDD) Lookup(key any) any {
+	s := r.action("Lookup")
+	s.needValues(r)
+	s.checkKey(r.types()[0])
+	wanted := s.constant("key", key, r.types()[0])
+	partitions, err := s.sc.engine.Locate(running.Context(), r.node, wanted)
+	s.check(err)
+	return recordSlice(s.run(s.subset(r, op.Match{Key: column.Batch{wanted}}), engine.Request{Partitions: partitions})[1:])
+}
+
+// Top returns the k largest records, largest first. The optional by, a
+// func(T) S, gives what to compare in place of the whole record.
+func (r *RDD) Top(k int, by ...any) any { return recordSlice(r.action("Top").top(r, k, by, true)) }
+
+// TakeOrdered returns the k smallest records, smallest first; by is as for Top.
+func (r *RDD) TakeOrdered(k int, by ...any) any {
+	return recordSlice(r.action("TakeOrdered").top(r, k, by, false))
+}
+
+// Max returns the largest record; by is as for Top. It fails if there is none.
+func (r *RDD) Max(by ...any) any {
+	s := r.action("Max")
+	return s.onlyRecord(s.top(r, 1, by, true))
+}
+
+// Min returns the smallest record; by is as for Top. It fails if there is none.
+func (r *RDD) Min(by ...any) any {
+	s := r.action("Min")
+	return s.onlyRecord(s.top(r, 1, by, false))
+}
+
+func (s step) top(r *RDD, k int, by []any, descending bool) column.Batch {
+	s.checkCount(k)
+	keyed, first := s.pack(r), 0
+	if f := s.optional("function", by); f != nil {
+		keyed, first = s.keyBy(r, f), 1
+		s.checkKey(keyed.types()[0])
+	} else if column.CheckKey(keyed.types()[0]) != nil {
+		s.failf("records of %s have no order; give a func(%s) S that returns what to compare", recordName(r.types()), typeList(r.types()))
+	}
+	if k == 0 {
+		return column.NewBatch(r.types())
+	}
+	best := op.Top{Ordering: op.Ordering{Descending: descending}, K: k}
+	return s.merge(s.summarise(keyed, best, keyed.types()...), best)[first:]
+}
+
+// Foreach calls f, a func(T), on every record, inside the tasks and so in no
+// fixed order. To change a variable from it, use an accumulator, or Each.
+func (r *RDD) Foreach(f any) {
+	s := r.action("Foreach")
+	s.summarise(r, op.Foreach{F: s.function(f, wanted{in: r.types()})}, r.types()...)
+}
+
+// ForeachPartition calls f, a func([]T) with one slice for each column, inside each task.
+func (r *RDD) ForeachPartition(f any) {
+	s := r.action("ForeachPartition")
+	s.summarise(r, op.MapPartitions{F: s.function(f, wanted{in: slicesOf(r.types())})}, r.types()...)
+}
+
+// Each calls f, a func(T), on every record in order, as they are computed. It
+// runs f here and not in a task, so f may assign to outside variables.
+func (r *RDD) Each(f any) {
+	s := r.action("Each")
+	sig := s.signature(f, wanted{in: r.types()})
+	kernel := fn.KernelOf(reflect.ValueOf(f), sig)
+	s.run(r, engine.Request{Each: func(b column.Batch) error { return kernel(b.Pointers(nil), nil, nil, new(int)) }})
+}

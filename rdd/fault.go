@@ -1,0 +1,52 @@
+package rdd
+
+// This file holds the controls that break things on purpose, to show recovery.
+
+import (
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/store"
+)
+
+func (sc *Context) faultStep(method string, r *RDD) step {
+	s := sc.step(method)
+	s.checkOther(r)
+	return s
+}
+
+// LosePartition drops a cached partition, as a failed machine would. The next
+// action that needs it recomputes it from the lineage.
+func (sc *Context) LosePartition(r *RDD, partition int) {
+	s := sc.faultStep("LosePartition", r)
+	s.checkPartition(r, partition)
+	if !sc.engine.Store().Lose(store.BlockID{RDD: r.ID(), Partition: partition}) {
+		sc.notice("LosePartition: that partition is not stored, so nothing was lost; Cache the RDD and run an action first")
+	}
+}
+
+// LoseShuffle drops the shuffle output that r's stage reads. The next action
+// that needs it runs the map stage again.
+func (sc *Context) LoseShuffle(r *RDD) {
+	sc.faultStep("LoseShuffle", r)
+	lost := 0
+	for _, n := range engine.Walk(r.node, engine.Narrow) {
+		for _, dep := range n.Plan().Deps {
+			if dep.Shuffle != nil {
+				lost += dep.Shuffle.Lose()
+			}
+		}
+	}
+	if lost == 0 {
+		sc.notice("LoseShuffle: this RDD reads no stored shuffle output, so nothing was lost")
+	}
+}
+
+// FailTask makes the next few tasks that read a partition of r fail. A task
+// gets four attempts, so up to three failures leave the answer unchanged.
+func (sc *Context) FailTask(r *RDD, partition, times int) {
+	s := sc.faultStep("FailTask", r)
+	s.checkPartition(r, partition)
+	if times < 0 {
+		s.failf("got %d times; the number cannot be negative", times)
+	}
+	r.node.FailTask(partition, times)
+}

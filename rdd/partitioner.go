@@ -1,0 +1,130 @@
+package rdd
+
+import (
+	"reflect"
+	"sync"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/running"
+)
+
+// A Partitioner is a rule that sends each key to a partition. An RDD that has
+// one needs no shuffle to be reduced, grouped or joined by that rule.
+type Partitioner struct {
+	mu   sync.Mutex
+	rule engine.Partitioner
+	f    any
+}
+
+// HashPartitioner spreads keys over n partitions by hash. An integer key goes to key mod n.
+func HashPartitioner(n int) *Partitioner {
+	return &Partitioner{rule: engine.Partitioner{Placement: engine.ByHash, N: n}}
+}
+
+// RangePartitioner cuts the keys into n ascending ranges of about equal size,
+// which it finds by sampling at the first action.
+func RangePartitioner(n int) *Partitioner {
+	return &Partitioner{rule: engine.Partitioner{Placement: engine.ByRange, N: n}}
+}
+
+// FuncPartitioner sends a key to the partition that f, a func(K) int, returns: from 0 to n-1.
+func FuncPartitioner(n int, f any) *Partitioner {
+	return &Partitioner{rule: engine.Partitioner{Placement: engine.ByFunc, N: n}, f: f}
+}
+
+// NumPartitions returns the number of partitions that keys are sent to.
+func (p *Partitioner) NumPartitions() int { return p.rule.N }
+
+func (p *Partitioner) String() string {
+	if p == nil {
+		return "none"
+	}
+	return p.rule.String()
+}
+
+// Partitioner returns the rule by which this RDD's keys are placed, or nil.
+func (r *RDD) Partitioner() *Partitioner {
+	if r.node.Partitioner == nil {
+		return nil
+	}
+	return &Partitioner{rule: *r.node.Partitioner}
+}
+
+// resolve checks p against a type of key. Its function is lifted once, at its
+// first use, so that it is one rule wherever it is used.
+func (s step) resolve(p *Partitioner, key reflect.Type) *engine.Partitioner {
+	if p == nil {
+		s.failf("the partitioner is nil; use rdd.HashPartitioner(n), for one")
+	}
+	s.checkKey(key)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.partitionCount([]int{p.rule.N}, nil)
+	if p.rule.Placement == engine.ByFunc && p.rule.Func == nil {
+		p.rule.Func = s.function(p.f, wanted{in: []reflect.Type{key}, out: []reflect.Type{reflect.TypeFor[int]()}})
+		p.rule.Origin = int(s.sc.lastSharedID.Add(1))
+	}
+	if f := p.rule.Func; f != nil && !sameType(f.Signature().In[0], key) {
+		s.failf("the partitioner's function takes %s, and the keys are %s", typeName(f.Signature().In[0]), typeName(key))
+	}
+	return new(p.rule)
+}
+
+// inheritedCount is the default partition count after a shuffle: the largest
+// parent's. A parent that cannot be listed fails at the action, not here.
+func (s step) inheritedCount(parents ...*RDD) int {
+	n := 1
+	for _, r := range parents {
+		partitions, err := s.sc.engine.Partitions(running.Context(), r.node)
+		if n = max(n, len(partitions)); err != nil {
+			n = max(n, s.sc.DefaultParallelism())
+		}
+	}
+	return n
+}
+
+// partitionerFor chooses where keys go: by hash into n partitions if that is
+// given, and otherwise by a parent's partitioner, which spares that parent a shuffle.
+func (s step) partitionerFor(n []int, parents ...*RDD) *engine.Partitioner {
+	var best *engine.Partitioner
+	for _, r := range parents {
+		p := r.node.Partitioner
+		// A range partitioner's bounds belong to one shuffle, so no other can use it.
+		usable := p != nil && (p.Placement != engine.ByRange || p == parents[0].node.Partitioner && p == parents[len(parents)-1].node.Partitioner)
+		if usable && (best == nil || p.N > best.N) {
+			best = p
+		}
+	}
+	count := s.partitionCount(n, func() int { return s.inheritedCount(parents...) })
+	// As in Spark, one far smaller than the largest parent is not worth keeping.
+	if len(n) == 0 && best != nil && 10*best.N > count {
+		return best
+	}
+	return &engine.Partitioner{Placement: engine.ByHash, N: count}
+}
+
+// placed returns a dependency on r's records as p places them: narrow if they are so already.
+func (s step) placed(r *RDD, p *engine.Partitioner) engine.Dependency {
+	if p.Equal(r.node.Partitioner) {
+		return r.narrow()
+	}
+	return s.sc.engine.NewShuffle(r.node, p, nil, r.types())
+}
+
+// PartitionBy moves each record to the partition that p chooses for its key.
+func (r *RDD) PartitionBy(p *Partitioner) *RDD {
+	s := r.step("PartitionBy")
+	rule := s.resolve(p, r.types()[0])
+	if rule.Equal(r.node.Partitioner) {
+		return r
+	}
+	return s.add("ShuffledRDD", op.Pass{}, r.types(), rule, s.placed(r, rule)).like(r)
+}
+
+// Repartition shuffles the records evenly into n partitions.
+func (r *RDD) Repartition(n int) *RDD {
+	s := r.step("Repartition")
+	rule := &engine.Partitioner{Placement: engine.RoundRobin, N: s.partitionCount([]int{n}, nil)}
+	return s.add("ShuffledRDD", op.Pass{}, r.types(), nil, s.placed(r, rule)).like(r)
+}

@@ -1,0 +1,147 @@
+package rdd
+
+import (
+	"path/filepath"
+	"reflect"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/store"
+)
+
+// A StorageLevel says where an RDD's partitions are kept once they have been computed.
+type StorageLevel int
+
+// The storage levels.
+const (
+	// None keeps nothing: each action computes the RDD again.
+	None StorageLevel = iota
+	// MemoryOnly recomputes a partition that does not fit or was evicted.
+	MemoryOnly
+	// MemoryAndDisk moves such a partition to disk.
+	MemoryAndDisk
+	// DiskOnly keeps every partition on disk.
+	DiskOnly
+)
+
+func (l StorageLevel) String() string {
+	if l < None || l > DiskOnly {
+		return "an unknown storage level"
+	}
+	return [...]string{"None", "MemoryOnly", "MemoryAndDisk", "DiskOnly"}[l]
+}
+
+func (l StorageLevel) places() store.Level {
+	return store.Level{Memory: l == MemoryOnly || l == MemoryAndDisk, Disk: l == MemoryAndDisk || l == DiskOnly}
+}
+
+func levelOf(n *engine.Node) StorageLevel {
+	level := DiskOnly
+	for places := n.Level(); level.places() != places; {
+		level--
+	}
+	return level
+}
+
+// StorageLevel returns the level that this RDD is marked with.
+func (r *RDD) StorageLevel() StorageLevel { return levelOf(r.node) }
+
+// Cache marks this RDD to be kept in memory, and returns it. Nothing is stored
+// until an action computes it.
+func (r *RDD) Cache() *RDD { return r.step("Cache").persist(r, MemoryOnly) }
+
+// Persist is Cache at a level: rdd.MemoryOnly, rdd.MemoryAndDisk or rdd.DiskOnly.
+func (r *RDD) Persist(level StorageLevel) *RDD { return r.step("Persist").persist(r, level) }
+
+func (s step) persist(r *RDD, level StorageLevel) *RDD {
+	if level < None || level > DiskOnly {
+		s.failf("got %s; use rdd.MemoryOnly, rdd.MemoryAndDisk or rdd.DiskOnly", level)
+	}
+	if current := r.StorageLevel(); current != None && current != level {
+		s.failf("this RDD is already marked %s; Unpersist it before changing to %s", current, level)
+	}
+	s.sc.engine.Persist(r.node, level.places())
+	return r
+}
+
+// Unpersist drops this RDD's stored partitions and its mark, and returns it.
+func (r *RDD) Unpersist() *RDD {
+	r.step("Unpersist").sc.engine.Persist(r.node, None.places())
+	return r
+}
+
+// CachedPartitions lists the partitions that are stored now, in memory or on disk.
+func (r *RDD) CachedPartitions() []int { return r.sc.engine.Cached(r.node) }
+
+// SetCheckpointDir sets the folder under which checkpoints are written.
+func (sc *Context) SetCheckpointDir(dir string) {
+	s := sc.step("SetCheckpointDir")
+	if dir == "" {
+		s.failf("needs a folder's path, and got an empty string")
+	}
+	dir, err := filepath.Abs(dir)
+	s.check(err)
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.checkpointDir = dir
+}
+
+// Checkpoint marks this RDD to be written to the checkpoint folder by the next
+// action that uses it, and returns it. That cuts its lineage. The copy outlives
+// the session: see CheckpointFile.
+func (r *RDD) Checkpoint() *RDD {
+	s := r.step("Checkpoint")
+	r.sc.mu.Lock()
+	defer r.sc.mu.Unlock()
+	if r.sc.checkpointDir == "" {
+		s.failf(`there is no checkpoint folder; call sc.SetCheckpointDir("dir") first`)
+	}
+	r.node.MarkCheckpoint(r.sc.checkpointDir)
+	return r
+}
+
+// CheckpointPath returns the folder of this RDD's checkpoint, or "" until one is written.
+func (r *RDD) CheckpointPath() string { return r.node.CheckpointDir() }
+
+// CheckpointFile opens a checkpoint: dir is its own folder, or a checkpoint
+// folder that holds just one. Structs come back with their fields but not their
+// names, and suit any function that takes a struct of those fields. To get
+// named types back, add an example value for each column.
+func (sc *Context) CheckpointFile(dir string, columns ...any) *RDD {
+	s := sc.step("CheckpointFile")
+	dir, err := filepath.Abs(dir)
+	s.check(err)
+	checkpoint, err := engine.OpenCheckpoint(dir)
+	s.check(err)
+	if len(columns) > 0 && len(columns) != len(checkpoint.Columns) {
+		s.failf("got %s for records of %s", plural(len(columns), "example value"), plural(len(checkpoint.Columns), "column"))
+	}
+	types := make([]reflect.Type, len(checkpoint.Columns))
+	for j, shape := range checkpoint.Columns {
+		if len(columns) > 0 {
+			if types[j] = reflect.TypeOf(columns[j]); types[j] == nil || !shape.Matches(new(column.ShapeOf(types[j]))) {
+				s.failf("column %d was not written as a %s; its fields are listed in the checkpoint's checkpoint.json", j+1, typeName(types[j]))
+			}
+			continue
+		}
+		if types[j], err = shape.Type(); err != nil {
+			s.failf("%v; declare it, and add an example value for each column", err)
+		}
+		markRebuilt(types[j])
+	}
+	return s.add("ReliableCheckpointRDD", checkpoint, types, nil)
+}
+
+func markRebuilt(t reflect.Type) {
+	switch t.Kind() {
+	case reflect.Struct:
+		if t.Name() == "" {
+			rebuiltTypes.Store(t, true)
+		}
+	case reflect.Slice, reflect.Pointer, reflect.Array, reflect.Map:
+		markRebuilt(t.Elem())
+		if _, rebuilt := rebuiltTypes.Load(t.Elem()); rebuilt {
+			rebuiltTypes.Store(t, true)
+		}
+	}
+}

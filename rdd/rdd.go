@@ -1,0 +1,67 @@
+package rdd
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/op"
+)
+
+// An RDD is a recipe for records, cut into partitions. It holds no data, and
+// never changes: a transformation returns a new RDD, and only an action runs one.
+type RDD struct {
+	sc      *Context
+	node    *engine.Node
+	columns []string // their names, if the user gave any
+}
+
+// A Pair is a record of two columns, as actions return it.
+type Pair[K, V any] = struct {
+	Key   K
+	Value V
+}
+
+func (r *RDD) types() []reflect.Type { return r.node.Types }
+
+func (r *RDD) narrow() engine.Dependency { return engine.Dependency{Parent: r.node} }
+
+// like gives a new RDD the column names of one with the same columns.
+func (r *RDD) like(other *RDD) *RDD {
+	r.columns = other.columns
+	return r
+}
+
+// ID returns the number that names this RDD in lineage graphs.
+func (r *RDD) ID() int { return r.node.ID }
+
+// Name returns the name given by SetName, or "".
+func (r *RDD) Name() string { return r.node.Name() }
+
+// SetName names this RDD in lineage graphs and storage tables, and returns it.
+func (r *RDD) SetName(name string) *RDD {
+	r.node.SetName(name)
+	return r
+}
+
+// ColumnTypes returns the type of each column.
+func (r *RDD) ColumnTypes() []reflect.Type { return slices.Clone(r.types()) }
+
+// NumPartitions returns the number of partitions. It may list files, but runs no job.
+func (r *RDD) NumPartitions() int { return len(r.step("NumPartitions").partitions(r)) }
+
+// Columns names the columns, for tables and saved files.
+func (r *RDD) Columns(names ...string) *RDD {
+	s := r.step("Columns")
+	if len(names) != len(r.types()) {
+		s.failf("got %s for records of %s; give one for each column", plural(len(names), "name"), recordName(r.types()))
+	}
+	for j, name := range names {
+		if name == "" || slices.Contains(names[:j], name) {
+			s.failf("got the name %q; each must be different, and not empty", name)
+		}
+	}
+	named := s.subset(r, op.Pass{})
+	named.columns = slices.Clone(names)
+	return named
+}

@@ -1,0 +1,56 @@
+package rdd
+
+import (
+	"reflect"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/op"
+)
+
+// An Order is the direction of a sort.
+type Order int
+
+// The directions of a sort.
+const (
+	Ascending Order = iota
+	Descending
+)
+
+// SortByKey sorts the records by key; equal keys keep their order. Its options
+// are rdd.Descending and a partition count.
+func (r *RDD) SortByKey(options ...any) *RDD { return r.step("SortByKey").sortByKey(r, options) }
+
+// SortBy sorts the records by what f, a func(T) K, returns. Its options are
+// rdd.Descending and a partition count.
+func (r *RDD) SortBy(f any, options ...any) *RDD {
+	s := r.step("SortBy")
+	return s.values(s.sortByKey(s.keyBy(r, f), options)).like(r)
+}
+
+func (s step) sortByKey(r *RDD, options []any) *RDD {
+	s.checkKey(r.types()[0])
+	rule := &engine.Partitioner{Placement: engine.ByRange}
+	var n []int
+	for _, option := range options {
+		switch option := option.(type) {
+		case Order:
+			rule.Descending = option == Descending
+		case int:
+			n = append(n, option)
+		default:
+			s.failf("got an option of type %s; the options are rdd.Descending and a partition count", typeName(reflect.TypeOf(option)))
+		}
+	}
+	rule.N = s.partitionCount(n, func() int { return s.inheritedCount(r) })
+	return s.sortWithin(r, rule)
+}
+
+func (s step) sortWithin(r *RDD, rule *engine.Partitioner) *RDD {
+	return s.add("ShuffledRDD", op.Sort{Ordering: op.Ordering{Descending: rule.Descending}}, r.types(), rule, s.placed(r, rule)).like(r)
+}
+
+// RepartitionAndSortWithinPartitions is PartitionBy, with each partition sorted by key.
+func (r *RDD) RepartitionAndSortWithinPartitions(p *Partitioner) *RDD {
+	s := r.step("RepartitionAndSortWithinPartitions")
+	return s.sortWithin(r, s.resolve(p, r.types()[0]))
+}

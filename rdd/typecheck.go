@@ -1,0 +1,227 @@
+package rdd
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/host"
+)
+
+// A wanted is the type of function that a method needs.
+type wanted struct {
+	shape fn.Shape
+	in    []reflect.Type
+	// out is the results, where they are fixed. Otherwise accepts judges them,
+	// and results describes them.
+	out     []reflect.Type
+	accepts func(out []reflect.Type) bool
+	results string
+}
+
+func mapping(in []reflect.Type) wanted {
+	return wanted{in: in, results: "U, or (K, V) for several columns", accepts: func(out []reflect.Type) bool { return len(out) > 0 }}
+}
+
+func mappingToOne(in []reflect.Type, result string) wanted {
+	return wanted{in: in, results: result, accepts: func(out []reflect.Type) bool { return len(out) == 1 }}
+}
+
+func folding(state reflect.Type, in ...reflect.Type) wanted {
+	return wanted{shape: fn.Fold, in: append([]reflect.Type{state}, in...), out: []reflect.Type{state}}
+}
+
+func flatMapping(in []reflect.Type) wanted {
+	return wanted{
+		shape: fn.FlatMap, in: in, results: fmt.Sprintf("[]U, or func(%s, emit func(K, V))", typeList(in)),
+		accepts: func(out []reflect.Type) bool { return len(out) == 1 && out[0].Kind() == reflect.Slice },
+	}
+}
+
+func (w wanted) String() string {
+	if w.accepts == nil {
+		w.results = typeList(w.out)
+	}
+	return strings.TrimSpace(fmt.Sprintf("func(%s) %s", typeList(w.in), w.results))
+}
+
+// match returns how the engine would call a function of type t, if it is what is wanted.
+func (w wanted) match(t reflect.Type) (sig fn.Signature, ok bool) {
+	if t == nil || t.Kind() != reflect.Func || t.IsVariadic() {
+		return sig, false
+	}
+	sig = fn.Signature{Shape: w.shape, In: slices.Collect(t.Ins()), Out: slices.Collect(t.Outs())}
+	if last := len(sig.Out) - 1; last >= 0 && sig.Out[last] == reflect.TypeFor[error]() {
+		sig.Out, sig.Fails = sig.Out[:last], true
+	}
+	if n := len(w.in); w.shape == fn.FlatMap && len(sig.In) == n+1 && len(sig.Out) == 0 {
+		emit := sig.In[n]
+		if emit.Kind() != reflect.Func || emit.NumIn() == 0 || emit.NumOut() > 0 || emit.IsVariadic() {
+			return sig, false
+		}
+		sig.Shape, sig.In, sig.Out = fn.Emit, sig.In[:n], slices.Collect(emit.Ins())
+		return sig, sameTypes(sig.In, w.in)
+	}
+	if !sameTypes(sig.In, w.in) || w.accepts == nil && !sameTypes(sig.Out, w.out) || w.accepts != nil && !w.accepts(sig.Out) {
+		return sig, false
+	}
+	switch w.shape {
+	case fn.FlatMap:
+		sig.Out = []reflect.Type{sig.Out[0].Elem()}
+	case fn.Fold:
+		sig.In = sig.In[1:]
+	}
+	return sig, true
+}
+
+func (s step) signature(f any, w wanted) fn.Signature {
+	sig, ok := w.match(reflect.TypeOf(f))
+	if !ok {
+		s.failf("wrong type of function\n  has:   %s\n  needs: %s", typeName(reflect.TypeOf(f)), w)
+	}
+	if reflect.ValueOf(f).IsNil() {
+		s.failf("the function is nil; it needs a %s", w)
+	}
+	return sig
+}
+
+// function checks f, and takes a snapshot of the variables that it reads.
+func (s step) function(f any, w wanted) fn.Func {
+	sig := s.signature(f, w)
+	if s.sc.config.Session == nil {
+		return fn.Native(reflect.ValueOf(f), sig)
+	}
+	lifted, err := s.sc.config.Session.Lift(f, sig)
+	s.check(err)
+	return lifted
+}
+
+// rebuiltTypes holds the struct types that were read from a checkpoint without
+// their names. Each stands for any type with the same fields.
+var rebuiltTypes sync.Map
+
+func sameType(a, b reflect.Type) bool {
+	if host.SameType(a, b) {
+		return true
+	}
+	if a.Kind() == reflect.Slice && b.Kind() == reflect.Slice && a.Name() == "" && b.Name() == "" {
+		return sameType(a.Elem(), b.Elem())
+	}
+	_, rebuiltA := rebuiltTypes.Load(a)
+	_, rebuiltB := rebuiltTypes.Load(b)
+	return (rebuiltA || rebuiltB) && new(column.ShapeOf(a)).Matches(new(column.ShapeOf(b)))
+}
+
+func sameTypes(a, b []reflect.Type) bool { return slices.EqualFunc(a, b, sameType) }
+
+// typeName writes a type as the user would.
+func typeName(t reflect.Type) string {
+	if t == nil {
+		return "nil"
+	}
+	return strings.NewReplacer("interface {}", "any", "main.", "", "[]uint8", "[]byte").Replace(t.String())
+}
+
+func typeList(types []reflect.Type) string {
+	names := make([]string, len(types))
+	for j, t := range types {
+		names[j] = typeName(t)
+	}
+	return strings.Join(names, ", ")
+}
+
+// recordName writes a record's type: string, or (string, int).
+func recordName(types []reflect.Type) string {
+	if len(types) == 1 {
+		return typeName(types[0])
+	}
+	return "(" + typeList(types) + ")"
+}
+
+func (s step) checkKey(t reflect.Type) {
+	if err := column.CheckKey(t); err != nil {
+		s.failf("%s", strings.ReplaceAll(err.Error(), t.String(), typeName(t)))
+	}
+}
+
+// exampleMap writes a Map from r's records, for an error to suggest.
+func exampleMap(r *RDD, results func(names, types []string) (signature, values string)) string {
+	var names, types, params []string
+	for j, t := range r.types() {
+		name := strings.ToLower(column.FieldName(j))
+		if len(r.types()) == 1 {
+			name = "x"
+		}
+		names, types, params = append(names, name), append(types, typeName(t)), append(params, name+" "+typeName(t))
+	}
+	signature, values := results(names, types)
+	return fmt.Sprintf(".Map(func(%s) %s { return %s })", strings.Join(params, ", "), signature, values)
+}
+
+func (s step) needColumns(r *RDD, ok bool, what string, results func(names, types []string) (signature, values string)) {
+	if !ok {
+		s.failf("needs %s, and these records are %s. First choose the columns, as in\n  %s", what, recordName(r.types()), exampleMap(r, results))
+	}
+}
+
+func examplePair(names, types []string) (signature, values string) {
+	if len(names) == 1 {
+		return "(" + types[0] + ", int)", "x, 1"
+	}
+	return "(" + types[0] + ", " + types[1] + ")", "key, value"
+}
+
+func (s step) needOneColumn(r *RDD) reflect.Type {
+	s.needColumns(r, len(r.types()) == 1, "records of one column", func(names, types []string) (string, string) { return types[1], names[1] })
+	return r.types()[0]
+}
+
+func (s step) needValues(r *RDD) {
+	s.needColumns(r, len(r.types()) > 1, "records with a key and a value", examplePair)
+}
+
+// needPair checks that r has a usable key and exactly one value, and returns their types.
+func (s step) needPair(r *RDD) (key, value reflect.Type) {
+	s.needColumns(r, len(r.types()) == 2, "records with a key and exactly one value", examplePair)
+	s.checkKey(r.types()[0])
+	return r.types()[0], r.types()[1]
+}
+
+// constant returns a private copy of v as a column of t. An untyped constant
+// arrives as an int or a float64, so a number is converted if that loses nothing.
+func (s step) constant(what string, v any, t reflect.Type) column.Column {
+	c, value := column.Make(t, 1), reflect.ValueOf(v)
+	switch nilable := t.Kind() >= reflect.Chan && t.Kind() <= reflect.Slice; {
+	case v == nil && nilable:
+	case v != nil && sameType(value.Type(), t):
+		c = column.One(value).Retype(t)
+	case v != nil && value.Type().AssignableTo(t):
+		c.Index(0).Set(value)
+	case v != nil && convertsExactly(value, t):
+		c.Index(0).Set(value.Convert(t))
+	default:
+		s.failf("the %s has type %s, and needs type %s", what, typeName(reflect.TypeOf(v)), typeName(t))
+	}
+	c, err := c.Private()
+	s.check(err)
+	return c
+}
+
+func convertsExactly(v reflect.Value, t reflect.Type) bool {
+	if v.Type().PkgPath() != "" || !v.CanConvert(t) {
+		return false
+	}
+	if v.Kind() == reflect.String || v.Kind() == reflect.Bool {
+		return t.Kind() == v.Kind()
+	}
+	converted := v.Convert(t)
+	if v.CanFloat() && converted.CanFloat() {
+		return true
+	}
+	isNumber := converted.CanInt() || converted.CanFloat() || converted.CanUint() && (!v.CanInt() || v.Int() >= 0)
+	return isNumber && converted.Convert(v.Type()).Equal(v)
+}
