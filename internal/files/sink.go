@@ -121,8 +121,8 @@ func (s *Sink) Compute(p engine.Part, yield engine.Yield) error {
 }
 
 // Save writes parent to a target. Run runs the job, with the sink as its last
-// step, and returns what the partitions yielded.
-func (s *Sink) Save(ctx context.Context, parent *engine.Node, target storage.Target, run func() ([]int, error)) (escaped int, err error) {
+// step, and returns what the partitions yielded or panics.
+func (s *Sink) Save(ctx context.Context, parent *engine.Node, target storage.Target, run func() []int) (escaped int, err error) {
 	if err := s.settleCompression(target); err != nil {
 		return 0, err
 	}
@@ -140,11 +140,7 @@ func (s *Sink) Save(ctx context.Context, parent *engine.Node, target storage.Tar
 		}
 	}()
 	s.Staging = output.Staging
-	counts, err := run()
-	if err != nil {
-		return 0, err
-	}
-	for _, n := range counts {
+	for _, n := range run() {
 		escaped += n
 	}
 	return escaped, output.Commit(ctx, s.partName(0))

@@ -45,7 +45,7 @@ type Source struct {
 	Least int
 	scan.Options
 	// Spool is needed only where partitions are listed.
-	Spool *storage.Spool `json:"-"`
+	Spool storage.Spool
 
 	warnedOfText atomic.Bool
 	csv          scan.Memo[reflect.Type, *csvfile.Reader]

@@ -13,7 +13,7 @@ import (
 // List returns the files that a path names: a file, a folder with all below
 // it, a glob, or a comma-separated list of those. Relative paths start at dir.
 // Standard input ("-") and pipes are copied to spool.
-func List(ctx context.Context, dir, paths string, spool *Spool) ([]File, error) {
+func List(ctx context.Context, dir, paths string, spool Spool) ([]File, error) {
 	l := lister{ctx: ctx, dir: dir, spool: spool}
 	err := l.add(paths)
 	return l.files, err
@@ -22,7 +22,7 @@ func List(ctx context.Context, dir, paths string, spool *Spool) ([]File, error) 
 type lister struct {
 	ctx   context.Context
 	dir   string
-	spool *Spool
+	spool Spool
 	files []File
 }
 

@@ -2,41 +2,35 @@ package storage
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"sync"
+	"path/filepath"
+	"time"
 )
 
 // A Spool keeps a copy of input that can be read only once, so that its
-// partitions can be computed again.
+// partitions can be computed again. The copies in its folder are its only state.
 type Spool struct {
-	// Stdin is nil where standard input carries something other than data.
-	Stdin io.Reader
-
-	mu     sync.Mutex
-	copies map[string]*spooled
+	Folder func() (string, error) `json:"-"`
+	// StdinIsCells is set where standard input carries the cells, and so no data.
+	StdinIsCells bool
 }
 
-type spooled struct {
-	file *os.File
-	done chan struct{}
-	err  error
-}
-
-func (s *Spool) stdin(ctx context.Context) (File, error) {
-	if s.Stdin == nil {
+func (s Spool) stdin(ctx context.Context) (File, error) {
+	if s.StdinIsCells {
 		return File{}, errors.New(`standard input carries the cells here, so it cannot be read as data; use rddsh -e or rddsh run, as in: cat x | rddsh -e 'sc.TextFile("-").Count()'`)
 	}
 	return s.keep(ctx, File{Name: "standard input", Path: "-"}, func(w io.Writer) error {
-		_, err := io.Copy(w, s.Stdin)
+		_, err := io.Copy(w, os.Stdin)
 		return err
 	})
 }
 
-func (s *Spool) pipe(ctx context.Context, f File) (File, error) {
+func (s Spool) pipe(ctx context.Context, f File) (File, error) {
 	if info, err := os.Stat(f.Path); err == nil && info.Mode()&fs.ModeNamedPipe == 0 && f.Path != os.DevNull {
 		return File{}, fmt.Errorf("%s is a device or a socket, not a file", f.Name)
 	}
@@ -51,54 +45,35 @@ func (s *Spool) pipe(ctx context.Context, f File) (File, error) {
 }
 
 // keep copies in the background, so that an interrupt loses none of the input.
-func (s *Spool) keep(ctx context.Context, f File, fill func(io.Writer) error) (File, error) {
-	c, err := s.start(f.Path, fill)
+// Whoever creates the copy fills it, and then leaves the outcome beside it.
+func (s Spool) keep(ctx context.Context, f File, fill func(io.Writer) error) (File, error) {
+	folder, err := s.Folder()
 	if err != nil {
 		return File{}, err
 	}
-	select {
-	case <-c.done:
-	case <-ctx.Done():
-		return File{}, context.Cause(ctx)
+	path := filepath.Join(folder, fmt.Sprintf("input-%x", sha256.Sum256([]byte(f.Path))))
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		go func() {
+			outcome := ".done"
+			if errors.Join(fill(file), file.Close()) != nil {
+				outcome = ".failed"
+				_ = os.Truncate(path, 0) // makes room, if the disk is what failed
+			}
+			_ = os.WriteFile(path+outcome, nil, 0o600)
+		}()
+	} else if !errors.Is(err, fs.ErrExist) {
+		return File{}, err
 	}
-	if c.err != nil {
-		return File{}, named(f.Name, c.err)
+	for ; ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
+		if _, err := os.Stat(path + ".done"); err == nil {
+			e, err := local{}.stat(ctx, path)
+			e.Name = f.Name
+			return e.File, err
+		}
+		if _, err := os.Stat(path + ".failed"); err == nil {
+			return File{}, fmt.Errorf("%s could not be copied to %s; check that it can be read and that the disk has room (TMPDIR sets the folder)", f.Name, folder)
+		}
 	}
-	e, err := local{}.stat(ctx, c.file.Name())
-	e.Name = f.Name
-	return e.File, err
-}
-
-func (s *Spool) start(path string, fill func(io.Writer) error) (*spooled, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if c := s.copies[path]; c != nil {
-		return c, nil
-	}
-	file, err := os.CreateTemp("", "rddsh-input-")
-	if err != nil {
-		return nil, err
-	}
-	c := &spooled{file: file, done: make(chan struct{})}
-	if s.copies == nil {
-		s.copies = map[string]*spooled{}
-	}
-	s.copies[path] = c
-	go func() {
-		defer close(c.done)
-		c.err = errors.Join(fill(file), file.Close())
-	}()
-	return c, nil
-}
-
-// Close removes the copies.
-func (s *Spool) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var err error
-	for _, c := range s.copies {
-		err = errors.Join(err, os.Remove(c.file.Name()))
-	}
-	s.copies = nil
-	return err
+	return File{}, context.Cause(ctx)
 }
