@@ -1,0 +1,142 @@
+package rdd
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rddsh/rddsh/internal/files/record"
+	"github.com/rddsh/rddsh/internal/files/scan"
+	"github.com/rddsh/rddsh/internal/files/text"
+)
+
+// A FileFlag is an option of file sources or saves that takes no value.
+type FileFlag string
+
+const (
+	// NoHeader says that a CSV file's first row is data. Fields take the columns in order.
+	NoHeader FileFlag = "rdd.NoHeader"
+	// SkipBadRecords skips the records that cannot be read, and reports how many.
+	SkipBadRecords FileFlag = "rdd.SkipBadRecords"
+	// Overwrite lets a save replace earlier output.
+	Overwrite FileFlag = "rdd.Overwrite"
+	// SingleFile saves one file at the path, and not a folder of parts.
+	SingleFile FileFlag = "rdd.SingleFile"
+	// RawCSV saves text as it is, even if a spreadsheet would run it as a formula.
+	RawCSV FileFlag = "rdd.RawCSV"
+)
+
+// A FileOption is an option of file sources or saves that has a value.
+type FileOption struct {
+	name optionName
+	text string
+	mark rune
+}
+
+// Encoding names the encoding of text that has no byte order mark, such as "gbk" or "windows-1252".
+func Encoding(name string) FileOption { return FileOption{name: encodingOption, text: name} }
+
+// Separator sets the character between the cells of a CSV file.
+func Separator(separator rune) FileOption { return FileOption{name: separatorOption, mark: separator} }
+
+// DateLayout says how dates are written, in the way of package time: "02/01/2006" puts the day first.
+func DateLayout(layout string) FileOption { return FileOption{name: dateLayoutOption, text: layout} }
+
+// Decimal sets the decimal mark of a CSV file, '.' or ','. The other one separates thousands.
+func Decimal(mark rune) FileOption { return FileOption{name: decimalOption, mark: mark} }
+
+// Compression compresses a save with "gzip" or "zstd". Parquet also has "snappy", its default, and "none".
+func Compression(name string) FileOption { return FileOption{name: compressionOption, text: name} }
+
+// An optionName is how a message refers to an option.
+type optionName = FileFlag
+
+const (
+	structOption      optionName = "a struct value"
+	countOption       optionName = "a partition count"
+	encodingOption    optionName = "rdd.Encoding"
+	separatorOption   optionName = "rdd.Separator"
+	dateLayoutOption  optionName = "rdd.DateLayout"
+	decimalOption     optionName = "rdd.Decimal"
+	compressionOption optionName = "rdd.Compression"
+)
+
+// fileOptions are the options of one source or save.
+type fileOptions struct {
+	scan.Options
+	given       []optionName
+	record      reflect.Type
+	least       int
+	compression string
+}
+
+func (o fileOptions) has(flag FileFlag) bool { return slices.Contains(o.given, flag) }
+
+func (o fileOptions) recordOr(otherwise reflect.Type) reflect.Type {
+	return cmp.Or(o.record, otherwise)
+}
+
+func (s step) fileOptions(options []any, allowed ...optionName) (o fileOptions) {
+	for _, option := range options {
+		var name optionName
+		switch option := option.(type) {
+		case FileFlag:
+			name = option
+		case FileOption:
+			name = option.name
+			s.setFileOption(&o, option)
+		case int:
+			name, o.least = countOption, s.partitionCount([]int{option}, nil)
+		default:
+			t := reflect.TypeOf(option)
+			if name = optionName("an option of type " + typeName(t)); t != nil && t.Kind() == reflect.Pointer {
+				t = t.Elem()
+			}
+			if t != nil && record.IsStruct(t) {
+				name, o.record = structOption, t
+			}
+		}
+		if !slices.Contains(allowed, name) {
+			names := make([]string, len(allowed))
+			for i, a := range allowed {
+				names[i] = string(a)
+			}
+			s.failf("cannot use %s; its options are: %s", name, strings.Join(names, ", "))
+		}
+		if o.has(name) {
+			s.failf("got %s twice", name)
+		}
+		o.given = append(o.given, name)
+	}
+	o.NoHeader, o.SkipBadRecords = o.has(NoHeader), o.has(SkipBadRecords)
+	return o
+}
+
+func (s step) setFileOption(o *fileOptions, option FileOption) {
+	switch mark := option.mark; option.name {
+	case encodingOption:
+		s.check(text.CheckEncoding(option.text))
+		o.Encoding = option.text
+	case separatorOption:
+		if strings.ContainsRune("\x00\"\r\n", mark) || unicode.IsLetter(mark) || unicode.IsDigit(mark) || !utf8.ValidRune(mark) {
+			s.failf("%q cannot separate cells; use a character such as ';' or '\\t'", mark)
+		}
+		o.Separator = mark
+	case decimalOption:
+		if mark != '.' && mark != ',' {
+			s.failf("the decimal mark is '.' or ',', not %q", mark)
+		}
+		o.Decimal = mark
+	case dateLayoutOption:
+		if (time.Time{}).Format(option.text) == option.text {
+			s.failf(`%q is not a date layout; write how 2 January 2006 at 15:04:05 would look, as in "02/01/2006"`, option.text)
+		}
+		o.DateLayout = option.text
+	case compressionOption:
+		o.compression = option.text
+	}
+}

@@ -1,0 +1,65 @@
+package rdd
+
+import (
+	"reflect"
+
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/files"
+	"github.com/rddsh/rddsh/internal/files/storage"
+	"github.com/rddsh/rddsh/internal/running"
+)
+
+// SaveAsTextFile writes a line for each record, with tabs between its columns,
+// to a new folder of part files. A save that fails leaves nothing behind. Its
+// options are Overwrite, SingleFile and Compression.
+func (r *RDD) SaveAsTextFile(dir string, options ...any) {
+	r.action("SaveAsTextFile").save(r, files.Text, dir, options)
+}
+
+// SaveAsCSV is SaveAsTextFile for CSV, with a header from a struct's fields or
+// from Columns. Text that a spreadsheet would run as a formula is escaped,
+// unless RawCSV. It also takes Separator, NoHeader, DateLayout and Decimal.
+func (r *RDD) SaveAsCSV(dir string, options ...any) {
+	r.action("SaveAsCSV").save(r, files.CSV, dir, options, RawCSV, separatorOption, NoHeader, dateLayoutOption, decimalOption)
+}
+
+// SaveAsJSON is SaveAsTextFile for JSON Lines: an object for each record.
+func (r *RDD) SaveAsJSON(dir string, options ...any) {
+	r.action("SaveAsJSON").save(r, files.JSON, dir, options)
+}
+
+// SaveAsParquet is SaveAsTextFile for Parquet.
+func (r *RDD) SaveAsParquet(dir string, options ...any) {
+	r.action("SaveAsParquet").save(r, files.Parquet, dir, options)
+}
+
+func (s step) save(r *RDD, format files.Format, path string, options []any, allowed ...optionName) {
+	o := s.fileOptions(options, append([]optionName{Overwrite, SingleFile, compressionOption}, allowed...)...)
+	sink := &files.Sink{
+		Format: format, Names: r.savedNames(), Options: o.Options,
+		Compression: o.compression, SingleFile: o.has(SingleFile), RawCSV: o.has(RawCSV),
+	}
+	target := storage.Target{Name: path, SingleFile: sink.SingleFile, Overwrite: o.has(Overwrite)}
+	escaped, err := sink.Save(running.Context(), r.node, target, func() []int {
+		return column.View[int](s.summarise(r, sink, reflect.TypeFor[int]())[0])
+	})
+	s.check(err)
+	if escaped > 0 {
+		s.sc.notice("warning: escaped " + plural(escaped, "cell") + " that a spreadsheet would run as a formula, with a leading apostrophe; rdd.RawCSV saves such text as it is")
+	}
+}
+
+// savedNames returns the user's names for the columns, or else those that actions give them.
+func (r *RDD) savedNames() []string {
+	if r.columns != nil {
+		return r.columns
+	}
+	if len(r.types()) == 1 {
+		return []string{"Value"}
+	}
+	var names []string
+	for field := range column.RecordType(r.types()).Fields() {
+		names = append(names, field.Name)
+	}
+	return names
+}
