@@ -61,14 +61,13 @@ type Checked struct {
 	HidesNil bool
 	Warnings []cell.Problem
 
-	before      Scope
 	definitions []*definition
 }
 
-// ScopeAfter returns the session's scope once the first n items have run. A
+// Declare returns before with the names that the first n items declare. A
 // statement that fails declares nothing, so "r := r.Map(bad)" keeps the old r.
-func (c *Checked) ScopeAfter(n int) Scope {
-	scope := maps.Clone(c.before)
+func (c *Checked) Declare(before Scope, n int) Scope {
+	scope := maps.Clone(before)
 	for _, d := range c.definitions {
 		if d.item < n && d.name != "_" && d.name != "init" {
 			scope[d.name] = d.Binding
@@ -96,7 +95,7 @@ func (c Checker) Cell(src cell.Source) (*Checked, error) {
 	}
 	return &Checked{
 		Program: run.Program, Methods: methodsAmong(run.Adopt(p.writer.Decls())), HidesNil: hidesNil,
-		Warnings: p.warnings(), before: c.Scope, definitions: p.definitions,
+		Warnings: p.warnings(), definitions: p.definitions,
 	}, nil
 }
 

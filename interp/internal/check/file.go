@@ -35,7 +35,7 @@ func (c Checker) File(src cell.Source) (*Checked, error) {
 	if err := c.report(r); err != nil {
 		return nil, err
 	}
-	checked := &Checked{Program: r.Program, before: c.Scope}
+	checked := &Checked{Program: r.Program}
 	fresh := r.Adopt(w.Decls())
 	for _, d := range fresh {
 		if d.Kind != decl.Method {

@@ -1,0 +1,44 @@
+package interp
+
+import (
+	"sync"
+
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/interp/internal/lift"
+	"github.com/rddsh/rddsh/interp/internal/lower"
+	"github.com/rddsh/rddsh/viz"
+)
+
+// bridge is the session as package rdd sees it: a host.Session.
+type bridge struct {
+	*lift.Lifter
+	session *Session
+}
+
+func (b bridge) Caller() fn.Position {
+	pos := lower.Caller()
+	return fn.Position{File: pos.Filename, Line: pos.Line, Text: b.session.sources.Line(pos.Filename, pos.Line)}
+}
+
+func (b bridge) Display(value any)   { b.session.out.Display(viz.Of(value)) }
+func (b bridge) Notice(text string)  { b.session.out.Notice(text) }
+func (b bridge) Progress(p Progress) { b.session.out.Progress(p) }
+
+// serialOutput lets one goroutine at a time use an Output.
+type serialOutput struct {
+	mu  sync.Mutex
+	out Output
+}
+
+func serially[T any](o *serialOutput, show func(T), value T) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	show(value)
+}
+
+func (o *serialOutput) Result(v viz.View)   { serially(o, o.out.Result, v) }
+func (o *serialOutput) Display(v viz.View)  { serially(o, o.out.Display, v) }
+func (o *serialOutput) Notice(text string)  { serially(o, o.out.Notice, text) }
+func (o *serialOutput) Progress(p Progress) { serially(o, o.out.Progress, p) }
+func (o *serialOutput) Help(text string)    { serially(o, o.out.Help, text) }
+func (o *serialOutput) Clear()              { serially(o, Output.Clear, o.out) }

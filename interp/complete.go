@@ -1,0 +1,165 @@
+package interp
+
+import (
+	"cmp"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/rddsh/rddsh/interp/internal/cell"
+	"github.com/rddsh/rddsh/interp/internal/hostpkg"
+)
+
+// A Completion lists what could replace the bytes from Start to End of a cell.
+type Completion struct {
+	Start, End int
+	Candidates []Candidate
+}
+
+// A Candidate is one way to complete a cell.
+type Candidate struct {
+	Text string
+	// Kind is "variable", "constant", "function", "method", "field", "type",
+	// "package", "keyword", "path" or "command".
+	Kind   string
+	Detail string // a type, a signature or a summary
+}
+
+// maxPaths bounds the candidates from one folder.
+const maxPaths = 500
+
+// Complete returns the ways to go on from a byte offset of a cell. It runs no user code.
+func (s *Session) Complete(text string, cursor int) Completion {
+	cursor = max(0, min(cursor, len(text)))
+	start, candidates := s.candidates(text[:cursor])
+	return Completion{Start: start, End: cursor, Candidates: candidates}
+}
+
+func (s *Session) candidates(text string) (start int, candidates []Candidate) {
+	name, rest := cell.Command(text)
+	switch {
+	case name == "":
+	case rest == len(text):
+		for _, c := range commands() {
+			candidates = append(candidates, Candidate{c.name, "command", c.summary})
+		}
+		return rest - len(name), matching(name, candidates)
+	case name == ":load" || name == ":save":
+		typed := strings.TrimLeft(text[rest:], ` "`)
+		return len(text) - len(typed), paths(typed, func(path string) string { return path })
+	}
+	text = cell.Source{Text: text}.Blank(rest).Text
+
+	scan := cell.Tokenize(text)
+	if quote, ok := openString(text, scan); ok {
+		return quote + 1, s.inString(text, quote, scan)
+	}
+	start = wordStart(text, len(text))
+	// Only where a name can go does a letter end the last token.
+	if probe := cell.Tokenize(text + "z").Tokens; len(probe) < 2 || probe[len(probe)-2].Offset != start || probe[len(probe)-2].Kind != token.IDENT {
+		return len(text), nil
+	}
+	for _, n := range s.checker().NamesAfter(text[:start]) {
+		entry, _ := hostpkg.Doc(n.Qualified)
+		candidates = append(candidates, Candidate{n.Name, n.Kind, cmp.Or(entry.Signature, n.Detail)})
+	}
+	if !strings.HasSuffix(strings.TrimSpace(text[:start]), ".") {
+		for keyword := token.BREAK; keyword.IsKeyword(); keyword++ {
+			candidates = append(candidates, Candidate{Text: keyword.String(), Kind: "keyword"})
+		}
+		if name == ":help" {
+			for _, entry := range hostpkg.Members("rdd.RDD") {
+				candidates = append(candidates, Candidate{strings.TrimPrefix(entry.Name, "rdd.RDD."), "method", entry.Signature})
+			}
+		}
+	}
+	return start, matching(text[start:], candidates)
+}
+
+// matching keeps the candidates that start with prefix or, if none does, those
+// that would in another case: "reduceBy" finds ReduceByKey.
+func matching(prefix string, candidates []Candidate) []Candidate {
+	exact := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !strings.HasPrefix(c.Text, prefix) })
+	if len(exact) > 0 {
+		return exact
+	}
+	return slices.DeleteFunc(candidates, func(c Candidate) bool {
+		return !strings.HasPrefix(strings.ToLower(c.Text), strings.ToLower(prefix))
+	})
+}
+
+// openString returns the offset of the quote that opens a string which text leaves open.
+func openString(text string, scan cell.Scan) (int, bool) {
+	for _, t := range slices.Backward(scan.Tokens) {
+		if t.Kind != token.SEMICOLON {
+			_, err := strconv.Unquote(t.Text)
+			return t.Offset, t.Kind == token.STRING && err != nil && t.Offset+len(t.Text) == len(text)
+		}
+	}
+	return 0, false
+}
+
+// inString completes an import path after import, and else a file's path.
+func (s *Session) inString(text string, quote int, scan cell.Scan) []Candidate {
+	typed := text[quote+1:]
+	first := scan.Tokens[0]
+	for i, t := range scan.Tokens[:len(scan.Tokens)-1] {
+		if t.Kind == token.SEMICOLON && t.Depth == 0 {
+			first = scan.Tokens[i+1]
+		}
+	}
+	if first.Kind == token.IMPORT {
+		var candidates []Candidate
+		for _, path := range s.importer.Paths() {
+			candidates = append(candidates, Candidate{Text: path, Kind: "package"})
+		}
+		return matching(typed, candidates)
+	}
+	if text[quote] == '`' {
+		return paths(typed, func(path string) string { return path })
+	}
+	if unquoted, err := strconv.Unquote(`"` + typed + `"`); err == nil {
+		typed = unquoted
+	}
+	return paths(typed, func(path string) string {
+		quoted := strconv.Quote(path)
+		return quoted[1 : len(quoted)-1]
+	})
+}
+
+// paths lists the files whose paths start with typed, hidden ones only if asked for.
+func paths(typed string, escape func(string) string) []Candidate {
+	folder, prefix := filepath.Split(typed)
+	entries, _ := os.ReadDir(cmp.Or(folder, ".")) // a folder that cannot be read has no candidates
+	var candidates []Candidate
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, prefix) || prefix == "" && name[0] == '.' || len(candidates) == maxPaths {
+			continue
+		}
+		if info, err := os.Stat(folder + name); err == nil && info.IsDir() {
+			name += "/"
+		}
+		candidates = append(candidates, Candidate{Text: escape(folder + name), Kind: "path"})
+	}
+	return candidates
+}
+
+func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func wordStart(text string, end int) int { return len(strings.TrimRightFunc(text[:end], isWordRune)) }
+
+// openCalls returns the offsets of the round brackets that text leaves open, innermost first.
+func openCalls(text string) []int {
+	var offsets []int
+	for _, open := range slices.Backward(cell.Tokenize(text).Open) {
+		if open.Kind == token.LPAREN {
+			offsets = append(offsets, open.Offset)
+		}
+	}
+	return offsets
+}

@@ -1,0 +1,109 @@
+package hostpkg
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"go/ast"
+	"go/doc"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
+	"github.com/rddsh/rddsh/rdd"
+)
+
+var update = flag.Bool("update", false, "rewrite docs.json")
+
+const regenerate = "run: go generate ./interp/internal/hostpkg"
+
+func TestDocsAreFresh(t *testing.T) {
+	all := append(extract(t, "rdd"), extract(t, "viz")...)
+	slices.SortFunc(all, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	if *update {
+		text, err := json.MarshalIndent(all, "", "\t")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile("docs.json", append(text, '\n'), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if !slices.Equal(all, Docs()) {
+		t.Errorf("docs.json differs from the doc comments of rdd and viz; %s", regenerate)
+	}
+}
+
+func TestCellsSeeEveryExportedName(t *testing.T) {
+	importer := stdlib.NewImporter(Packages(rdd.NewContext)...)
+	for _, name := range []string{"rdd", "viz"} {
+		path, _ := importer.PathOf(name)
+		pkg, err := importer.Import(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, entry := range extract(t, name) {
+			if parts := strings.Split(entry.Name, "."); len(parts) == 2 && pkg.Scope().Lookup(parts[1]) == nil {
+				t.Errorf("cells lack %s; %s, or add it to generic.go.txt if it is generic", entry.Name, regenerate)
+			}
+		}
+	}
+}
+
+// extract documents the exported names of one of the module's top-level packages.
+func extract(t *testing.T, name string) []Entry {
+	t.Helper()
+	fset := token.NewFileSet()
+	paths, err := filepath.Glob(filepath.Join("../../..", name, "*.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var files []*ast.File
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+		file, err := parser.ParseFile(fset, path, nil, parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, file)
+	}
+	pkg, err := doc.NewFromFiles(fset, files, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := func(node ast.Node) string {
+		var text bytes.Buffer
+		if err := format.Node(&text, fset, node); err != nil {
+			t.Fatal(err)
+		}
+		return text.String()
+	}
+	text := func(comment string) string { return strings.TrimSpace(string(pkg.Text(comment))) }
+
+	all := []Entry{{Name: name, Declaration: "package " + name, Doc: text(pkg.Doc)}}
+	addFuncs := func(prefix string, funcs []*doc.Func) {
+		for _, f := range funcs {
+			all = append(all, Entry{Name: prefix + "." + f.Name, Declaration: source(f.Decl), Signature: source(f.Decl.Type), Doc: text(f.Doc)})
+		}
+	}
+	addValues := func(groups []*doc.Value) {
+		for _, group := range groups {
+			for _, value := range slices.DeleteFunc(slices.Clone(group.Names), func(n string) bool { return !token.IsExported(n) }) {
+				all = append(all, Entry{Name: name + "." + value, Declaration: source(group.Decl), Doc: text(group.Doc)})
+			}
+		}
+	}
+	addFuncs(name, pkg.Funcs)
+	addValues(slices.Concat(pkg.Consts, pkg.Vars))
+	for _, typ := range pkg.Types {
+		all = append(all, Entry{Name: name + "." + typ.Name, Declaration: source(typ.Decl), Doc: text(typ.Doc)})
+		addFuncs(name, typ.Funcs)
+		addFuncs(name+"."+typ.Name, typ.Methods)
+		addValues(slices.Concat(typ.Consts, typ.Vars))
+	}
+	return all
+}

@@ -1,0 +1,35 @@
+// Package hostpkg presents packages rdd and viz to cells: their symbols, the
+// generic functions that have no compiled form, and their documentation.
+package hostpkg
+
+//go:generate go run ../stdlib/gen -o symbols.go -package hostpkg -func compiledPackages github.com/rddsh/rddsh/rdd github.com/rddsh/rddsh/viz
+//go:generate go test -run TestDocsAreFresh -update
+
+import (
+	_ "embed" // for generic.go.txt
+	"reflect"
+
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
+	"github.com/rddsh/rddsh/rdd"
+)
+
+//go:embed generic.go.txt
+var genericSource string
+
+// Packages returns rdd and viz, with newContext in place of rdd.NewContext.
+func Packages(newContext func(...rdd.Option) (*rdd.Context, error)) []stdlib.Package {
+	packages := compiledPackages()
+	for i, p := range packages {
+		if p.Name != "rdd" {
+			continue
+		}
+		packages[i].Source = genericSource
+		packages[i].Symbols = func() map[string]reflect.Value {
+			symbols := p.Symbols()
+			symbols["NewContext"] = reflect.ValueOf(newContext)
+			addTypedForms(symbols)
+			return symbols
+		}
+	}
+	return packages
+}

@@ -1,0 +1,83 @@
+package hostpkg
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/host"
+	"github.com/rddsh/rddsh/interp/internal/check"
+	"github.com/rddsh/rddsh/rdd"
+)
+
+// addTypedForms adds the private helpers that generic.go.txt calls. They take
+// type arguments as nil pointers.
+func addTypedForms(symbols map[string]reflect.Value) {
+	symbols["needRecord"] = reflect.ValueOf(needRecord)
+	symbols["needColumns"] = reflect.ValueOf(needColumns)
+	symbols["stream"] = reflect.ValueOf(stream)
+}
+
+func needRecord(function string, r *rdd.RDD, record any) {
+	need(function, []reflect.Type{column.RecordType(r.ColumnTypes())}, record)
+}
+
+func needColumns(function string, r *rdd.RDD, key, value any) {
+	columns := r.ColumnTypes()
+	if len(columns) != 2 {
+		panic(&rdd.Error{Op: function, Err: fmt.Errorf("needs records of two columns, and these are (%s); Map them to a key and a value", spell(columns))})
+	}
+	need(function, columns, key, value)
+}
+
+func need(function string, wanted []reflect.Type, pointers ...any) {
+	var given []reflect.Type
+	for _, pointer := range pointers {
+		given = append(given, reflect.TypeOf(pointer).Elem())
+	}
+	if slices.EqualFunc(given, wanted, host.SameType) {
+		return
+	}
+	err := fmt.Errorf("these records need rdd.%s[%s], not [%s]", function, spell(wanted), spell(given))
+	if spell(given) == spell(wanted) {
+		err = fmt.Errorf("%s was declared again after this RDD was made; run the cell that makes the RDD again", spell(given))
+	}
+	panic(&rdd.Error{Op: function, Err: err})
+}
+
+func spell(types []reflect.Type) string {
+	var names []string
+	for _, t := range types {
+		names = append(names, check.SpellRuntime(t))
+	}
+	return strings.Join(names, ", ")
+}
+
+// stream calls yield, which takes either whole records or their columns, until it returns false.
+func stream(r *rdd.RDD, yield any) {
+	call, columns := reflect.ValueOf(yield), r.ColumnTypes()
+	record := column.RecordType(columns)
+	failure := reflect.TypeFor[error]()
+	r.Each(reflect.MakeFunc(reflect.FuncOf(columns, []reflect.Type{failure}, false), func(args []reflect.Value) []reflect.Value {
+		if len(args) > call.Type().NumIn() {
+			whole := reflect.New(record).Elem()
+			for j, arg := range args {
+				whole.Field(j).Set(arg)
+			}
+			args = []reflect.Value{whole}
+		}
+		for j, arg := range args {
+			if t := call.Type().In(j); t != arg.Type() { // a revision of the same type
+				one := reflect.Append(reflect.Zero(reflect.SliceOf(arg.Type())), arg)
+				args[j] = column.Of(one).Retype(t).Index(0)
+			}
+		}
+		if call.Call(args)[0].Bool() {
+			return []reflect.Value{reflect.Zero(failure)}
+		}
+		return []reflect.Value{reflect.ValueOf(engine.Enough)}
+	}).Interface())
+}

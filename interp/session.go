@@ -1,0 +1,190 @@
+// Package interp is a session of Go cells over an RDD context. It checks and
+// runs cells and :commands, completes and documents names, and survives their
+// mistakes. The shell and the Jupyter kernel are thin layers over it.
+package interp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rddsh/rddsh/internal/host"
+	"github.com/rddsh/rddsh/interp/internal/cell"
+	"github.com/rddsh/rddsh/interp/internal/check"
+	"github.com/rddsh/rddsh/interp/internal/decl"
+	"github.com/rddsh/rddsh/interp/internal/hostpkg"
+	"github.com/rddsh/rddsh/interp/internal/lift"
+	"github.com/rddsh/rddsh/interp/internal/rtype"
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
+	"github.com/rddsh/rddsh/rdd"
+	"github.com/rddsh/rddsh/viz"
+)
+
+// Options configure a Session.
+type Options struct {
+	Master  string   // "local", "local[N]" or a Spark master; "" is "local[N]" on every core
+	Memory  int64    // bytes for the cache, shuffles and sorts; 0 takes a share of the machine's
+	Compile string   // "auto" (also ""), "always" or "never"
+	Conf    []string // key=value, for Spark
+	Args    []string // if not nil, replaces os.Args
+	Output  Output   // required
+	// Interactive warms the compiler in the background, for a person who will wait on it.
+	Interactive bool
+	// StdinIsCells says that standard input carries the cells, and so no data.
+	StdinIsCells bool
+}
+
+// Progress is the state of a running job.
+type Progress = host.Progress
+
+// StageProgress is the state of one stage of a job.
+type StageProgress = host.StageProgress
+
+// Output is where a session shows things. Calls may come from any goroutine,
+// but never two at once. What cells print goes to os.Stdout and os.Stderr.
+type Output interface {
+	// Result shows a value of a cell's last expression.
+	Result(v viz.View)
+	// Display shows anything else that is drawn, such as the table of Show.
+	Display(v viz.View)
+	// Notice shows a warning or a hint.
+	Notice(text string)
+	// Progress reports on a job, the last time with Done set.
+	Progress(p Progress)
+	// Help shows a page of documentation.
+	Help(text string)
+	// Clear wipes what has been shown.
+	Clear()
+}
+
+// A Session holds the names that cells have declared, and the context sc.
+// Run, RunFile and Eval must not overlap; other methods may be called at any time.
+type Session struct {
+	options    Options
+	out        *serialOutput
+	importer   *stdlib.Importer
+	types      *rtype.Universe
+	identities check.Identities
+	sources    decl.Sources
+	lifter     *lift.Lifter
+	scope      atomic.Pointer[check.Scope]
+	nextCell   atomic.Int64
+
+	// Only Run touches these.
+	initial check.Scope     // sc alone
+	history []string        // the cells that succeeded, for :save
+	saved   map[string]bool // the files that :save may overwrite
+	timeAll bool
+	loading map[string]bool // the files being run, so that none loads itself
+
+	mu       sync.Mutex
+	contexts []*rdd.Context  // sc, then those that cells have made
+	life     context.Context // ends at :reset and Close, and with it the cells' goroutines
+	endLife  context.CancelFunc
+	closed   bool
+}
+
+var errClosed = errors.New("the session is closed")
+
+// New starts a session. Close it to remove its temporary files.
+func New(options Options) (*Session, error) {
+	mode, err := lift.ParseMode(cmp.Or(options.Compile, "auto"))
+	if err != nil {
+		return nil, err
+	}
+	if options.Output == nil {
+		return nil, errors.New("interp.Options has no Output")
+	}
+	s := &Session{options: options, out: &serialOutput{out: options.Output}, saved: map[string]bool{}, loading: map[string]bool{}}
+	s.nextCell.Store(1)
+	s.importer = stdlib.NewImporter(hostpkg.Packages(s.newContext)...)
+	s.types = rtype.NewUniverse(s.importer)
+	s.lifter = lift.New(lift.Config{Mode: mode, Notice: s.out.Notice, Importer: s.importer})
+	if err := s.start(); err != nil {
+		s.lifter.Close()
+		return nil, err
+	}
+	if options.Args != nil {
+		os.Args = options.Args
+	}
+	if options.Interactive {
+		s.lifter.Warm()
+	}
+	return s, nil
+}
+
+// start gives the session a new sc, and no other names.
+func (s *Session) start() error {
+	sc, err := s.newContext()
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.life, s.endLife = context.WithCancel(context.Background())
+	initial := check.Scope{"sc": {Decl: decl.HostVariable("sc", reflect.ValueOf(&sc))}}
+	s.initial = initial
+	s.scope.Store(&initial)
+	return nil
+}
+
+// newContext is rdd.NewContext as cells see it: the context belongs to the
+// session, and starts from the session's options.
+func (s *Session) newContext(options ...rdd.Option) (*rdd.Context, error) {
+	defaults := func(c *host.Config) {
+		c.Master, c.Memory, c.Conf = s.options.Master, s.options.Memory, s.options.Conf
+		c.Session, c.StdinIsCells = bridge{s.lifter, s}, s.options.StdinIsCells
+	}
+	sc, err := rdd.NewContext(append([]rdd.Option{defaults}, options...)...)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, errors.Join(errClosed, sc.Close())
+	}
+	s.contexts = append(s.contexts, sc)
+	return sc, nil
+}
+
+// stop ends what cells have left running, and closes the contexts.
+func (s *Session) stop() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endLife()
+	alert()
+	var err error
+	for _, sc := range s.contexts {
+		err = errors.Join(err, sc.Close())
+	}
+	s.contexts = nil
+	return err
+}
+
+// Close stops whatever is running and removes the session's temporary files.
+// It may be called more than once.
+func (s *Session) Close() error {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.lifter.Close()
+	return s.stop()
+}
+
+// SetCellNumber makes n the number by which messages name the next cell.
+// Without it, cells count from 1.
+func (s *Session) SetCellNumber(n int) { s.nextCell.Store(int64(n)) }
+
+func (s *Session) checker() check.Checker {
+	return check.Checker{Importer: s.importer, Sources: &s.sources, Scope: *s.scope.Load()}
+}
+
+// source records the text of a cell or a file, so that errors can quote it.
+func (s *Session) source(name, text string) cell.Source {
+	return cell.Source{File: s.sources.Add(name, text), Line: 1, Text: text}
+}
