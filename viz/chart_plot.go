@@ -67,7 +67,7 @@ func (c *Chart) render(page vg.CanvasSizer, encoder io.WriterTo) ([]byte, error)
 	}
 	whole := draw.New(page)
 	whole.SetColor(color.White)
-	whole.Fill(whole.Rectangle.Path())
+	whole.Fill(whole.Path())
 	area := draw.Crop(whole, chartMargin, -chartMargin, chartMargin, -chartMargin)
 	if len(c.series) > 1 { // beside the plot, where it hides no data
 		p.Legend.Draw(area)

@@ -1,0 +1,173 @@
+//go:build unix
+
+package repl
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const up, left = "\x1b[A", "\x1b[D"
+
+func paste(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
+
+func TestEditing(t *testing.T) {
+	term := startTerminal(t, "shell")
+	term.enter("6 * 7", "\n42\n")
+	term.enter("func twice(n int) int {\rreturn 2 * n\r}\rtwice(50)", "\n100\n")
+	term.enter("13"+left+"2", "\n123\n")
+	term.enter(`len("世界x`+"\x7f\")", "\n6\n")
+	term.enter("wrong(\rstill wrong\x03"+"1 + 1", "\n2\n")
+	term.enter("nowhere", "undefined: nowhere")
+	term.enter("fmt.Print(7 * 11)", "77")
+	term.send("twice(\r\x04")
+	term.expect("expected")
+	term.expect("> ")
+	term.send("twice(")
+	term.expect("twice(")
+	term.resize(40)
+	term.enter("4)", "\n8\n")
+	term.enter(`[]string{strings.Repeat("long ", 20)}`, "│ long long long long long long long …")
+	term.send("\x04")
+	term.expectExit()
+}
+
+func TestPasting(t *testing.T) {
+	function := "func sum() (n int) {\n"
+	for i := range 48 {
+		function += fmt.Sprintf("\tn += %d\n", i)
+	}
+	function += "\treturn\n}\n"
+	term := startTerminal(t, "shell")
+	term.enter(paste(function+"sum()"), "\n1128\n")
+	term.enter(strings.ReplaceAll(function, "sum", "again")+"again() + 1", "\n1129\n")
+	term.enter(paste("fmt.Printf(\"%q\\n\", `a\tb\r\n↵`)"), `"a\tb\n↵"`)
+	term.enter(up, `"a\tb\n↵"`)
+	term.enter(paste("println(9 * 9 * 9)\n")+"\x03"+"5 + 5", "\n10\n")
+	if strings.Contains(term.raw(), "729") {
+		t.Error("a paste ran before Enter")
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "my-book.txt"), []byte("a\nb\nc\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	term := startTerminal(t, "shell")
+	term.enter("point := struct{ Height int }{31}; 1", "\n1\n")
+	term.enter("poin\t.Hei\t + 1", "\n32\n")
+	term.send("strings.ToUppe")
+	term.expect("string) string")
+	term.enter("\t(\"abc\")", "\nABC\n")
+	term.enter(`sc.TextFil`+"\t(\""+dir+"/my-b\t\").Count()", "\n3\n")
+}
+
+func TestHistoryOutlivesTheShell(t *testing.T) {
+	history := "RDDSH_HISTORY=" + filepath.Join(t.TempDir(), "history")
+	term := startTerminal(t, "shell", history)
+	term.enter("1000 +\r1", "\n1001\n")
+	term.enter("2000 + 2", "\n2002\n")
+	term.send(":quit\r")
+	term.expectExit()
+
+	term = startTerminal(t, "shell", history)
+	term.enter(up+up+up, "\n1001\n")
+	term.enter("2000\x12", "\n2002\n")
+}
+
+func TestInterrupts(t *testing.T) {
+	term := startTerminal(t, "shell")
+	term.enter("kept := 5; kept", "\n5\n")
+	term.send("fmt.Println(111 * 3); for {}\r")
+	term.expect("333")
+	term.send("\x03")
+	term.expect("nterrupted")
+	term.expect("> ")
+
+	term.send("sc.Range(0, 100000, 4).Map(func(n int) int { time.Sleep(time.Second); return n }).Count()\r")
+	term.expect("░ 0/4")
+	term.send("\x03")
+	term.expect("nterrupted")
+	term.expect("> ")
+
+	term.enter("os.Exit(3)", "Exit")
+	term.enter("kept + 1", "\n6\n")
+	term.check(term.cmd.Process.Signal(syscall.SIGTERM))
+	term.expectExit()
+}
+
+func TestColor(t *testing.T) {
+	color := regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	for env, want := range map[string]bool{"NO_COLOR=": true, "NO_COLOR=1": false, "TERM=dumb": false} {
+		term := startTerminal(t, "shell", env)
+		term.enter("map[string]int{\r\"a\": 12 * 12}", "144")
+		term.enter("strings.Nope", "undefined")
+		if got := color.MatchString(term.raw()); got != want {
+			t.Errorf("with %s, colour is %v", env, got)
+		}
+		term.send("\x04")
+		term.expectExit()
+	}
+}
+
+func TestTutorialInATerminal(t *testing.T) {
+	term := startTerminal(t, "1")
+	term.enter("40 + 2", "42\n\nNext: numbers := sc.Range(0, 12, 3)")
+	term.enter("numbers:=sc.Range(0,12,3)", "Type: numbers.Describe()")
+	term.enter("", "Predict:")
+	term.enter("4 to 7 (I think", "Type: numbers.Compute(1)")
+	term.enter("", "You predicted: 4 to 7 (I think")
+	term.enter(":next", "Lesson 2 of 8")
+	term.send("\x04")
+	term.expectExit()
+}
+
+// Each lesson must work when started on its own, and after the ones before it.
+func TestLessonsShowWhatTheySay(t *testing.T) {
+	lessons, err := loadLessons()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for first := range lessons {
+		t.Run(lessons[first].title, func(t *testing.T) {
+			taken := lessons[first : first+1]
+			if first == 0 {
+				taken = lessons
+			}
+			var steps []step
+			enters := len(taken) - 1
+			for _, l := range taken {
+				for _, s := range l.steps {
+					if s.kind != tell {
+						enters++
+					}
+					if s.kind == try {
+						steps = append(steps, s)
+					}
+				}
+			}
+			cmd := program(t, fmt.Sprint(first+1))
+			cmd.Stdin = strings.NewReader(strings.Repeat("\n", enters))
+			var stderr strings.Builder
+			cmd.Stderr = &stderr
+			stdout, err := cmd.Output()
+			shown := strings.Split(string(stdout), "\nType: ")[1:]
+			if err != nil || len(shown) != len(steps) || strings.Contains(string(stdout), "\nNext: ") {
+				t.Fatalf("%v\n%s\n%s", err, stdout, &stderr)
+			}
+			for i, s := range steps {
+				result, _, _ := strings.Cut(strings.TrimPrefix(shown[i], s.text+"\n"+s.text+"\n"), "\n\n")
+				result = strings.TrimSpace(result)
+				if s.shows != "" && result != s.shows && (!strings.Contains(result, "\n") || !strings.Contains(result, s.shows)) {
+					t.Errorf("%s\nshows\n%s\nwant\n%s", s.text, result, s.shows)
+				}
+			}
+		})
+	}
+}
