@@ -51,6 +51,9 @@ func (s *Session) explain(err error) error {
 	if err == nil {
 		return nil
 	}
+	if explained, ok := errors.AsType[*Error](err); ok {
+		return explained
+	}
 	if exit, ok := errors.AsType[*Exit](err); ok {
 		return exit
 	}
@@ -89,11 +92,11 @@ func (s *Session) explainPanic(p *lower.Panic, cause error) error {
 	e := &Error{Kind: "Panic", Message: "panic: " + decl.Plain(p.Error()), cause: cause}
 	hint := ""
 	var places []token.Position
-	if exit, ok := errors.AsType[*lower.Exit](p); ok {
+	if exit, ok := p.Value.(lower.Exit); ok {
 		if !exit.Fatal {
 			return &Exit{Code: exit.Code}
 		}
-		e.Message = "log.Fatal: " + strings.TrimSpace(exit.Message)
+		e.Message = exit.Error()
 	} else if failure, ok := errors.AsType[*rdd.Error](p); ok {
 		unplaced := *failure
 		if s.sources.Has(failure.File) {

@@ -182,7 +182,7 @@ func (s *Session) execute(interrupt context.Context, code func(), concurrent boo
 	finished := make(chan error, 1)
 	go func() {
 		running.Bind(context.WithValue(ctx, executionKey{}, e))
-		finished <- lower.Catch(code)
+		finished <- s.explainCaught(lower.Catch(code))
 	}()
 	var err error
 	select {
@@ -206,12 +206,21 @@ func (s *Session) execute(interrupt context.Context, code func(), concurrent boo
 	return err
 }
 
+// explainCaught is explain for a panic's value, whose Error and Unwrap methods
+// may be the user's. Call it on a goroutine that can be interrupted.
+func (s *Session) explainCaught(caught error) (explained error) {
+	if lower.Catch(func() { explained = s.explain(caught) }) != nil {
+		return &Error{Kind: "Panic", Message: "panic: with a value whose own methods fail"}
+	}
+	return explained
+}
+
 // goroutineFailed fails the cell that started the goroutine, which might
 // otherwise wait for it for ever. If that cell has ended, it only tells the user.
 func (s *Session) goroutineFailed(p *lower.Panic) {
-	err := goroutinePanic{p}
+	err := s.explainCaught(goroutinePanic{p})
 	if e, ok := running.Context().Value(executionKey{}).(*execution); !ok || !e.fail(err) {
-		s.out.Notice(s.explain(err).Error())
+		s.out.Notice(err.Error())
 	}
 }
 
