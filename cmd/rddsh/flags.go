@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/rddsh/rddsh/interp"
+)
+
+// sessionFlags are the flags of every mode. They may come before or after the
+// mode's name, so several flag sets fill in one value.
+type sessionFlags struct {
+	session interp.Options
+	given   []string
+	misused bool // a flag set failed to parse
+}
+
+// flagSet returns a set that has the shared flags and prints nothing.
+func (f *sessionFlags) flagSet(name string) *flag.FlagSet {
+	flags := flag.NewFlagSet(name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Usage = func() { f.misused = true }
+	define := func(name string, set func(string) error) {
+		flags.Func(name, "", func(value string) error {
+			f.given = append(f.given, "--"+name+"="+value)
+			return set(value)
+		})
+	}
+	define("master", func(value string) error {
+		f.session.Master = value
+		return nil
+	})
+	define("memory", func(value string) error {
+		size, err := humanize.ParseBytes(value)
+		if err != nil || size < 1<<10 || size > math.MaxInt64 {
+			return errors.New("want a size with a unit, such as 512MiB or 4GiB")
+		}
+		f.session.Memory = int64(size)
+		return nil
+	})
+	define("compile", func(value string) error {
+		if !slices.Contains([]string{"auto", "always", "never"}, value) {
+			return errors.New("want auto, always or never")
+		}
+		f.session.Compile = value
+		return nil
+	})
+	define("conf", func(value string) error {
+		if key, _, ok := strings.Cut(value, "="); !ok || key == "" {
+			return errors.New("want key=value")
+		}
+		f.session.Conf = append(f.session.Conf, value)
+		return nil
+	})
+	return flags
+}
+
+// options has no Output.
+func (f *sessionFlags) options() interp.Options { return f.session }
+
+// args gives the same flags to another rddsh process.
+func (f *sessionFlags) args() []string { return slices.Clone(f.given) }

@@ -1,0 +1,130 @@
+// Command rddsh is a Go shell and Jupyter kernel for Spark-style RDDs.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"golang.org/x/term"
+
+	"github.com/rddsh/rddsh/repl"
+	"github.com/rddsh/rddsh/viz"
+)
+
+const usage = `rddsh is a Go shell for Spark-style RDDs.
+
+Usage:
+  rddsh [flags]                    start the shell, or run the cells piped in
+  rddsh [flags] -e CODE            run one cell and show its value
+  rddsh run [flags] FILE [ARGS]    run a script (.rdd) or a Go program
+  rddsh tutorial                   learn how RDDs work, in short lessons
+  rddsh serve [--addr 127.0.0.1:8888] [--token T]
+                                   serve Jupyter kernels over HTTP
+  rddsh kernel install [--prefix DIR]
+                                   add the rddsh kernel to Jupyter
+  rddsh kernel -f FILE             run a kernel (Jupyter does this)
+
+Flags, for every mode:
+  --master MASTER    local, local[N], spark://HOST:PORT, or spark: and any other
+                     Spark master, as in spark:yarn (default: every local core)
+  --memory SIZE      for the cache, shuffles and sorts, as in 512MiB
+  --compile WHEN     compile functions: auto, always or never (default auto)
+  --conf KEY=VALUE   a Spark setting; may be repeated
+  --help, --version
+
+In the shell, :help lists the commands.
+`
+
+// ballastSize keeps the collector from running every few megabytes while a job
+// streams records through a small heap. Untouched, it takes no real memory.
+const ballastSize = 48 << 20
+
+func main() {
+	ballast := make([]byte, ballastSize)
+	code := run(os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}
+
+// A status is an exit code whose reason has been shown already.
+type status int
+
+func (s status) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// A usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func run(args []string) int {
+	ctx, stop := untilTerminated()
+	defer stop()
+	var shared sessionFlags
+	err := dispatch(ctx, args, &shared)
+	if code, ok := errors.AsType[status](context.Cause(ctx)); ok {
+		return int(code)
+	}
+	if code, ok := errors.AsType[status](err); ok {
+		return int(code)
+	}
+	switch _, misused := errors.AsType[usageError](err); {
+	case err == nil:
+		return 0
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(usage)
+		return 0
+	case misused || shared.misused:
+		fmt.Fprintf(os.Stderr, "rddsh: %s\nRun rddsh --help for the commands and flags.\n", viz.Escape(err.Error()))
+		return 2
+	}
+	fmt.Fprintln(os.Stderr, "rddsh:", viz.Escape(err.Error()))
+	return 1
+}
+
+func dispatch(ctx context.Context, args []string, shared *sessionFlags) error {
+	flags := shared.flagSet("rddsh")
+	showVersion := flags.Bool("version", false, "")
+	var code []string
+	flags.Func("e", "", func(text string) error {
+		code = append(code, text)
+		return nil
+	})
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	switch args = flags.Args(); {
+	case *showVersion:
+		fmt.Println("rddsh", version(), runtime.Version())
+		return nil
+	case code != nil && len(args) > 0:
+		return usageError{fmt.Errorf("unexpected %q after -e CODE; put the code in single quotes", args[0])}
+	case code != nil:
+		return runCode(ctx, code, shared.options())
+	case len(args) == 0 && term.IsTerminal(int(os.Stdin.Fd())):
+		return repl.Run(ctx, shared.options())
+	case len(args) == 0:
+		return runPiped(ctx, shared.options())
+	}
+	switch args[0] {
+	case "run":
+		return runFile(ctx, args[1:], shared)
+	case "help":
+		return flag.ErrHelp
+	}
+	if info, err := os.Stat(args[0]); err == nil && !info.IsDir() {
+		return usageError{fmt.Errorf("unknown command %q; to run that file: rddsh run %s", args[0], args[0])}
+	}
+	return usageError{fmt.Errorf("unknown command %q", args[0])}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
