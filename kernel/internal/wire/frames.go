@@ -16,7 +16,7 @@ type Key []byte
 // Encode returns the frames of m.
 func (k Key) Encode(m Message) [][]byte {
 	envelope := m.Envelope
-	if m.Channel == IOPub {
+	if m.Channel == IOPub && m.Type != IOPubWelcome { // a welcome's topic is the subscriber's
 		envelope = [][]byte{[]byte(m.Type)}
 	}
 	parts := m.parts()

@@ -57,6 +57,7 @@ const (
 	Error             Type = "error"
 	ExecuteInput      Type = "execute_input"
 	ExecuteResult     Type = "execute_result"
+	IOPubWelcome      Type = "iopub_welcome"
 	Status            Type = "status"
 	Stream            Type = "stream"
 	UpdateDisplayData Type = "update_display_data"

@@ -5,6 +5,7 @@
 package zeromq
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,6 +75,7 @@ func (c Connection) listen(port int) (net.Listener, error) {
 // A Transport is a kernel's five sockets.
 type Transport struct {
 	key       wire.Key
+	author    wire.Author
 	log       *log.Logger
 	listeners map[wire.Channel]net.Listener
 	closing   context.Context
@@ -84,16 +86,20 @@ type Transport struct {
 }
 
 type peer struct {
-	channel  wire.Channel
-	identity string // a client has the same one on shell and stdin
-	conn     net.Conn
-	outbox   *outbox.Outbox
-	gone     chan struct{}
+	channel    wire.Channel
+	identity   string // a client has the same one on shell and stdin
+	conn       net.Conn
+	outbox     *outbox.Outbox
+	gone       chan struct{}
+	subscribed bool // guarded by the transport's mutex
 }
 
 // Listen opens the sockets. Dropped messages are reported to logger.
-func Listen(c Connection, logger *log.Logger) (*Transport, error) {
-	t := &Transport{key: wire.Key(c.Key), log: logger, listeners: map[wire.Channel]net.Listener{}, peers: map[*peer]struct{}{}}
+func Listen(c Connection, author wire.Author, logger *log.Logger) (*Transport, error) {
+	t := &Transport{
+		key: wire.Key(c.Key), author: author, log: logger,
+		listeners: map[wire.Channel]net.Listener{}, peers: map[*peer]struct{}{},
+	}
 	t.closing, t.close = context.WithCancel(context.Background())
 	for channel, port := range map[wire.Channel]int{
 		wire.Shell: c.ShellPort, wire.Control: c.ControlPort, wire.Stdin: c.StdinPort,
@@ -133,7 +139,7 @@ func (t *Transport) Send(m wire.Message) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for p := range t.peers {
-		if p.channel == m.Channel && (m.Channel == wire.IOPub || p.identity == m.Client) && !p.outbox.Put(m) {
+		if p.channel == m.Channel && (p.subscribed || p.identity == m.Client && m.Channel != wire.IOPub) && !p.outbox.Put(m) {
 			t.log.Printf("disconnected a client that does not read the %s socket", p.channel)
 			delete(t.peers, p)
 			_ = p.conn.Close()
@@ -170,7 +176,7 @@ func (t *Transport) serve(channel wire.Channel, conn net.Conn, receive func(wire
 	}
 	_ = conn.SetDeadline(time.Time{})
 
-	p := &peer{channel, zconn.Peer.Meta["Identity"], conn, outbox.New(), make(chan struct{})}
+	p := &peer{channel: channel, identity: zconn.Peer.Meta["Identity"], conn: conn, outbox: outbox.New(), gone: make(chan struct{})}
 	if p.identity == "" {
 		p.identity = uuid.NewString()
 	}
@@ -183,8 +189,9 @@ func (t *Transport) serve(channel wire.Channel, conn net.Conn, receive func(wire
 			return
 		case err != nil:
 			return
-		case frames.Type == zmq4.CmdMsg || channel == wire.IOPub:
-			// Subscribers filter by topic themselves.
+		case frames.Type == zmq4.CmdMsg:
+		case channel == wire.IOPub:
+			t.welcome(p, frames.Bytes())
 		case channel == heartbeat:
 			_ = zconn.SendMsg(frames) // if this fails, so does the next read
 		default:
@@ -196,6 +203,18 @@ func (t *Transport) serve(channel wire.Channel, conn net.Conn, receive func(wire
 			m.Client = p.identity
 			receive(m)
 		}
+	}
+}
+
+// welcome tells a new subscriber that it will miss nothing from now on. It gets
+// every message, since subscribers filter by topic themselves.
+func (t *Transport) welcome(p *peer, frame []byte) {
+	if topic, subscribes := bytes.CutPrefix(frame, []byte{1}); subscribes {
+		m := t.author.Message(wire.IOPub, wire.IOPubWelcome, wire.Message{}, map[string]string{"subscription": string(topic)})
+		m.Envelope = [][]byte{topic}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		p.subscribed = p.outbox.Put(m)
 	}
 }
 
