@@ -113,6 +113,10 @@ func dispatch(ctx context.Context, args []string, shared *sessionFlags) error {
 	switch args[0] {
 	case "run":
 		return runFile(ctx, args[1:], shared)
+	case "serve":
+		return runServe(ctx, args[1:], shared)
+	case "kernel":
+		return runKernel(ctx, args[1:], shared)
 	case "help":
 		return flag.ErrHelp
 	}
