@@ -153,7 +153,7 @@ func TestInput(t *testing.T) {
 	c.request(wire.Stdin, wire.InputReply, fields{"value": "\x04"})
 	equal(t, "at the end of input", c.finish(id).reply.Status, "ok")
 
-	refused := c.ask(wire.ExecuteRequest, fields{"code": "_, err := fmt.Scanln()\nfmt.Print(err)", "allow_stdin": false})
+	refused := c.ask(wire.ExecuteRequest, fields{"code": "_, err := fmt.Scan(new(int))\nfmt.Print(err)", "allow_stdin": false})
 	equal(t, "without allow_stdin", refused.printed("stdout"), "EOF")
 
 	id = c.submit("fmt.Scanln()\nfor {}")

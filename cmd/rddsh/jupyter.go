@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rddsh/rddsh/kernel"
+	"github.com/rddsh/rddsh/rdd"
 )
 
 // runServe is `rddsh serve`.
@@ -74,6 +75,14 @@ func installKernel(args []string, shared *sessionFlags) error {
 
 // kernelCommand starts this program as a kernel, with the flags that it was given.
 func kernelCommand(shared *sessionFlags, transport string) ([]string, error) {
+	// A wrong master is reported now, not later by a kernel that will not start.
+	sc, err := rdd.NewContext(rdd.Master(shared.options().Master))
+	if err != nil {
+		return nil, err
+	}
+	if err := sc.Close(); err != nil {
+		return nil, err
+	}
 	self, err := os.Executable()
 	return slices.Concat([]string{self, "kernel"}, shared.args(), []string{transport}), err
 }
