@@ -17,6 +17,16 @@ type Importer interface {
 	FileSet() *token.FileSet
 }
 
+// withUnsafe adds the package that kernels need and cells may not import.
+type withUnsafe struct{ Importer }
+
+func (w withUnsafe) Import(path string) (*types.Package, error) {
+	if path == "unsafe" {
+		return types.Unsafe, nil
+	}
+	return w.Importer.Import(path)
+}
+
 // Checked is a file of units, parsed and type-checked.
 type Checked struct {
 	Fset   *token.FileSet
@@ -44,7 +54,7 @@ func Check(imp Importer, source string) (*Checked, error) {
 		return nil, err
 	}
 	var first error
-	config := types.Config{Importer: imp, Error: func(err error) {
+	config := types.Config{Importer: withUnsafe{imp}, Error: func(err error) {
 		if e, ok := errors.AsType[types.Error](err); ok && strings.Contains(e.Msg, "and not used") {
 			c.Unused = append(c.Unused, e.Pos)
 		} else if first == nil {

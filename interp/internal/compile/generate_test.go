@@ -1,0 +1,44 @@
+package compile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
+	"github.com/rddsh/rddsh/interp/internal/unit"
+)
+
+func TestWhatIsRewritten(t *testing.T) {
+	const stack, output = "(make([]string, 0, 16), s", "(rdd_out0[len(rdd_out0):], s"
+	importer := stdlib.NewImporter()
+	for _, c := range []struct {
+		body   string
+		buffer string
+		checks int
+	}{
+		{`return rdd_strings.Fields(s)`, output, 0},
+		{`f := rdd_strings.Split(s, ","); return []string{f[len(f)-1]}`, stack, 0},
+		{`for _, w := range rdd_strings.Fields(s)[1:] { s = w }; return nil`, stack, 0},
+		{`f := rdd_strings.Fields(s); return f[1:]`, "", 0},
+		{`f := rdd_strings.Fields(s); _ = len(f[:9]); return nil`, "", 0},
+		{`f := rdd_strings.Fields(s); _ = &f[0]; return nil`, "", 0},
+		{`return func() []string { return rdd_strings.Fields(s) }()`, "", 0},
+		{`make := 1; return []string{rdd_strings.Fields(s)[make]}`, "", 0},
+		{`for range s { for range s {} }; return nil`, "", 1},
+		{`for len(s) > 0 {}; for range len(s) {}; return nil`, "", 2},
+		{`var f func(); f = func() { f() }; return nil`, "", 1},
+	} {
+		source, err := Generate(importer, []*unit.Unit{{
+			Imports: []string{"strings"}, Types: []string{"string"}, Shape: fn.FlatMap, In: []int{0}, Out: []int{0},
+			Root: "func(s string) []string { /*<*/" + c.body + "/*>*/ }",
+		}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		body := source[strings.Index(source, "/*<*/"):strings.Index(source, "/*>*/")]
+		if strings.Contains(body, stack) != (c.buffer == stack) || strings.Contains(body, output) != (c.buffer == output) || strings.Count(body, attend) != c.checks {
+			t.Errorf("%s\nbecame %s", c.body, body)
+		}
+	}
+}
