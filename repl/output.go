@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/rddsh/rddsh/interp"
 	"github.com/rddsh/rddsh/repl/internal/editor"
 	"github.com/rddsh/rddsh/viz"
 )
@@ -39,6 +40,7 @@ func (o *Output) Notice(text string) { o.println(o.status, o.status.paint(yellow
 
 // Error shows why a cell failed.
 func (o *Output) Error(err error) {
+	o.Progress(interp.Progress{Done: true})
 	summary, details, _ := strings.Cut(viz.Escape(err.Error()), "\n")
 	o.println(o.status, strings.TrimRight(o.status.paint(red, summary)+"\n"+details, "\n"))
 }

@@ -13,37 +13,61 @@ import (
 )
 
 const (
-	progressDelay = 300 * time.Millisecond // a quicker job would only flicker
-	progressRows  = 5
-	progressBar   = 24
-	eraseBelow    = "\r\x1b[J"
+	progressDelay  = 300 * time.Millisecond // a quicker job would only flicker
+	progressPeriod = 100 * time.Millisecond
+	progressRows   = 5
+	progressBar    = 24
+	eraseBelow     = "\r\x1b[J"
 )
 
-// progress is the live display of the running job.
+// progress is the live display of the running job. It redraws by the clock,
+// since a job reports only when a task starts or ends.
 type progress struct {
-	job   int
-	since time.Time // zero between jobs
-	drawn bool
+	latest interp.Progress
+	since  time.Time
+	timer  *time.Timer // nil between jobs
+	drawn  bool
 }
 
-// Progress redraws a long job's stages on a terminal, and prints its line when it ends.
+// Progress shows a long job's stages on a terminal, and prints its line when it ends.
 func (o *Output) Progress(p interp.Progress) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if p.Done {
-		o.eraseProgress()
-		o.progress = progress{}
+	switch {
+	case p.Done:
+		o.stopProgress()
 		if p.Line != "" {
 			o.status.print(o.status.paint(dim, viz.Escape(p.Line)) + "\n")
 		}
-		return
+	case !o.status.terminal || p.Prints || runsCallersCode(p.Action):
+	case o.progress.timer != nil && o.progress.latest.Job == p.Job:
+		o.progress.latest = p
+	default:
+		o.stopProgress()
+		o.progress = progress{latest: p, since: time.Now(), timer: time.AfterFunc(progressDelay, o.tick)}
 	}
-	if o.progress.since.IsZero() || o.progress.job != p.Job {
-		o.progress.job, o.progress.since = p.Job, time.Now()
+}
+
+// runsCallersCode reports whether an action hands records to code that may print them meanwhile.
+func runsCallersCode(action string) bool {
+	return action == "Each" || strings.HasSuffix(action, "All")
+}
+
+func (o *Output) tick() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.progress.timer != nil {
+		o.drawProgress(progressLines(o.progress.latest, time.Since(o.progress.since)))
+		o.progress.timer.Reset(progressPeriod)
 	}
-	if elapsed := time.Since(o.progress.since); o.status.terminal && !p.Prints && elapsed >= progressDelay {
-		o.drawProgress(progressLines(p, elapsed))
+}
+
+func (o *Output) stopProgress() {
+	o.eraseProgress()
+	if o.progress.timer != nil {
+		o.progress.timer.Stop()
 	}
+	o.progress = progress{}
 }
 
 // drawProgress leaves the cursor on the first line, so that erasing needs no

@@ -121,6 +121,7 @@ func (s *shell) run(ctx context.Context, cell string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	err := s.session.Run(ctx, cell)
+	s.out.Progress(interp.Progress{Done: true}) // a goroutine's job must not draw over the prompt
 	if err == nil {
 		return nil
 	}

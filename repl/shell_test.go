@@ -26,7 +26,7 @@ func TestEditing(t *testing.T) {
 	term.enter("nowhere", "undefined: nowhere")
 	term.enter("fmt.Print(7 * 11)", "77")
 	term.send("twice(\r\x04")
-	term.expect("expected")
+	term.expect("never closed")
 	term.expect("> ")
 	term.send("twice(")
 	term.expect("twice(")

@@ -22,7 +22,7 @@ Usage:
   rddsh [flags]                    start the shell, or run the cells piped in
   rddsh [flags] -e CODE            run one cell and show its value
   rddsh run [flags] FILE [ARGS]    run a script (.rdd) or a Go program
-  rddsh tutorial                   learn how RDDs work, in short lessons
+  rddsh tutorial [LESSON]          learn how RDDs work, in short lessons
   rddsh serve [--addr 127.0.0.1:8888] [--token T]
                                    serve Jupyter kernels over HTTP
   rddsh kernel install [--prefix DIR]
@@ -117,6 +117,8 @@ func dispatch(ctx context.Context, args []string, shared *sessionFlags) error {
 		return runServe(ctx, args[1:], shared)
 	case "kernel":
 		return runKernel(ctx, args[1:], shared)
+	case "tutorial":
+		return runTutorial(ctx, args[1:], shared)
 	case "help":
 		return flag.ErrHelp
 	}
