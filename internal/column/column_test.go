@@ -1,0 +1,176 @@
+package column
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+type tree struct {
+	name   string
+	parent *tree
+	kids   []*tree
+}
+
+type mixed struct {
+	N     int8
+	Text  string
+	Lists [][]float64
+	Tags  map[string][]string
+	Any   any
+	At    time.Time
+	Pair  [2]*int
+	Empty struct{}
+}
+
+func roundTrip[T any](t *testing.T, portable bool, values ...T) []T {
+	t.Helper()
+	frame, err := Encode(Batch{From(values)}, portable)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := NewBatch([]reflect.Type{reflect.TypeFor[T]()})
+	if err := Decode(frame, out); err != nil {
+		t.Fatal(err)
+	}
+	return View[T](out[0])
+}
+
+func TestEncodingKeepsValues(t *testing.T) {
+	values := []mixed{{}, {
+		N: -3, Text: "é\x00", Lists: [][]float64{nil, {}, {1, 2}}, Tags: map[string][]string{"a": {"b"}, "": nil},
+		Any: map[string]any{"x": []any{1.5, nil, "y"}}, At: time.Date(2020, 1, 2, 3, 4, 5, 6, time.FixedZone("X", 3600)), Pair: [2]*int{nil, new(7)},
+	}}
+	for _, portable := range []bool{false, true} {
+		if got := roundTrip(t, portable, values...); !reflect.DeepEqual(got, values) {
+			t.Errorf("portable %v: got %+v", portable, got)
+		}
+	}
+	if got := roundTrip(t, true, regexp.MustCompile("a+")); got[0].FindString("baa") != "aa" {
+		t.Errorf("got the regexp %v", got[0])
+	}
+	if got := roundTrip[error](t, false, io.EOF); !errors.Is(got[0], io.EOF) {
+		t.Error("an error lost its identity")
+	}
+}
+
+func TestEncodingKeepsCycles(t *testing.T) {
+	root := &tree{name: "root"}
+	root.kids = []*tree{{name: "kid", parent: root}}
+	got := roundTrip(t, true, root, root)
+	if got[0] == root || got[0] == got[1] || got[0].kids[0].parent != got[0] {
+		t.Error("each record should be a separate copy with its own cycle")
+	}
+}
+
+func TestEncodingRefuses(t *testing.T) {
+	loop := []any{nil}
+	loop[0] = loop
+	for want, c := range map[string]Column{"cannot leave this process": From([]func(){func() {}}), "held in an interface": From([]any{tree{}}), "contains itself": From(loop)} {
+		if _, err := Encode(Batch{c}, true); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// checkKeys compares sorting, hashing and range partitioning with compare.
+func checkKeys[T any](t *testing.T, draw func(*rand.Rand) T, compare func(a, b T) int) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, n := range []int{0, 1, 20, 5000} {
+		values := make([]T, n)
+		want := make([]int32, n)
+		for i := range values {
+			values[i], want[i] = draw(random), int32(i)
+		}
+		var keys Keys
+		keys.Load(From(values))
+		for _, sign := range []int{-1, 1} {
+			slices.Sort(want)
+			slices.SortStableFunc(want, func(a, b int32) int { return sign * compare(values[a], values[b]) })
+			if !slices.Equal(keys.Order(sign < 0), want) {
+				t.Fatalf("%T: %d keys sort wrongly with sign %d", values, n, sign)
+			}
+		}
+		var table Table
+		slots, distinct := make([]int32, n), min(n, 1)
+		table.Insert(&keys, slots, nil)
+		for i := 1; i < n; i++ {
+			same := compare(values[want[i-1]], values[want[i]]) == 0
+			if same != (slots[want[i-1]] == slots[want[i]]) {
+				t.Fatalf("%v and %v have the wrong slots", values[want[i-1]], values[want[i]])
+			}
+			if !same {
+				distinct++
+			}
+		}
+		if table.Len() != distinct {
+			t.Fatalf("%T: %d slots for %d keys", values, table.Len(), distinct)
+		}
+		var edges []T
+		for i := 0; i < n; i += 1 + n/6 {
+			edges = append(edges, values[want[i]])
+		}
+		var bounds Keys
+		bounds.Load(From(edges))
+		for i, p := range keys.RangePartitions(nil, &bounds) {
+			if below, _ := slices.BinarySearchFunc(edges, values[i], compare); below != int(p) {
+				t.Fatalf("%v is in range %d, want %d", values[i], p, below)
+			}
+		}
+	}
+}
+
+func TestKeys(t *testing.T) {
+	text := func(r *rand.Rand) string {
+		return strings.Repeat("prefix", r.IntN(4)) + strings.Repeat([]string{"\x00", "\x01", "a", "\xff"}[r.IntN(4)], r.IntN(9))
+	}
+	checkKeys(t, func(r *rand.Rand) int { return int(r.Uint64()) >> r.IntN(64) }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) int8 { return int8(r.Uint64()) }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64() >> r.IntN(64) }, cmp.Compare)
+	checkKeys(t, text, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) float64 {
+		return []float64{math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), r.NormFloat64()}[r.IntN(7)]
+	}, func(a, b float64) int { return cmp.Compare(-b, -a) })
+	checkKeys(t, func(r *rand.Rand) time.Time {
+		return time.Unix(r.Int64N(20)-10, r.Int64N(2)).In(time.FixedZone("", r.IntN(3)*3600))
+	}, time.Time.Compare)
+	type composite struct {
+		a string
+		b [2]int16
+		c string
+	}
+	checkKeys(t, func(r *rand.Rand) composite { return composite{text(r), [2]int16{int16(r.IntN(3) - 1), 5}, text(r)} },
+		func(x, y composite) int {
+			return cmp.Or(cmp.Compare(x.a, y.a), slices.Compare(x.b[:], y.b[:]), cmp.Compare(x.c, y.c))
+		})
+}
+
+func TestIntegerKeysGoToKeyModN(t *testing.T) {
+	var keys Keys
+	keys.Load(From([]int32{-7, -1, 0, 5}))
+	for n, want := range map[int][]int32{3: {2, 2, 0, 2}, 4: {1, 3, 0, 1}} {
+		if got := keys.HashPartitions(nil, n); !slices.Equal(got, want) {
+			t.Errorf("mod %d: got %v, want %v", n, got, want)
+		}
+	}
+}
+
+func TestShapeRebuildsALayout(t *testing.T) {
+	shape := ShapeOf(reflect.TypeFor[mixed]())
+	rebuilt, err := shape.Type()
+	if err != nil || !rebuilt.ConvertibleTo(reflect.TypeFor[mixed]()) {
+		t.Errorf("got %v, %v", rebuilt, err)
+	}
+	if _, err := new(ShapeOf(reflect.TypeFor[tree]())).Type(); err == nil {
+		t.Error("a recursive type cannot be rebuilt")
+	}
+}

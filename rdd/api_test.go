@@ -1,0 +1,238 @@
+package rdd_test
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rddsh/rddsh/rdd"
+)
+
+func openContext(t testing.TB, options ...rdd.Option) *rdd.Context {
+	t.Helper()
+	sc, err := rdd.NewContext(append([]rdd.Option{rdd.Master("local[2]")}, options...)...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = sc.Close() })
+	return sc
+}
+
+func expectText(t *testing.T, got any, want string) {
+	t.Helper()
+	if text := fmt.Sprint(got); text != want {
+		t.Errorf("got %s, want %s", text, want)
+	}
+}
+
+func expectRefusal(t *testing.T, want string, f func()) {
+	t.Helper()
+	if err := rdd.Try(f); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+func plus(a, b int) int { return a + b }
+
+func optional(p *int) string {
+	if p == nil {
+		return "-"
+	}
+	return strconv.Itoa(*p)
+}
+
+type point struct{ x, y int }
+
+func TestTransformations(t *testing.T) {
+	sc := openContext(t)
+	numbers, none := sc.Range(0, 6, 3), sc.Parallelize([]int{}, 3)
+	pairs := sc.ParallelizePairs([]string{"b", "a", "b", "c"}, []int{1, 2, 3, 4}, 2)
+	others := sc.ParallelizePairs([]string{"b", "d"}, []int{7, 8}, 3)
+	for want, r := range map[string]*rdd.RDD{
+		"[[0 1 2] [3 4 5] [6 7 8 9]]":           sc.Range(0, 10, 3).Glom(),
+		"[[] [] [7]]":                           sc.Parallelize([]int{7}, 3).Glom(),
+		"[[0 1] [2 3 4 5]]":                     numbers.Coalesce(2).Glom(),
+		"[{0 0} {1 1} {2 2} {3 3} {4 4}]":       sc.Range(0, 5, 4).ZipWithIndex(),
+		"[0 3 1 4 2 5]":                         numbers.ZipWithUniqueID().Values(),
+		"[{0 5} {0 6} {1 5} {1 6}]":             sc.Range(0, 2, 1).Cartesian(sc.Range(5, 7, 1)),
+		"[{0 b 1} {1 a 2} {2 b 3} {3 c 4}]":     sc.Range(0, 4, 2).Zip(pairs),
+		"[{b 1} {a 2} {a 2} {b 3} {b 3} {b 3}]": pairs.FlatMapValues(func(n int) []int { return slices.Repeat([]int{n}, n%4) }),
+		"[{0 0} {1 2} {2 4}]":                   numbers.MapPartitionsWithIndex(func(i int, xs []int) ([]int, []int) { return []int{i}, xs[:1] }),
+		"[{2 x} {2 y}]": numbers.FlatMap(func(n int, emit func(int, string)) {
+			if n == 2 {
+				emit(n, "x")
+				emit(n, "y")
+			}
+		}),
+		"[{a 2} {b 4} {c 4}]":                   pairs.ReduceByKey(plus).SortByKey(),
+		"[{a 12} {b 24} {c 14}]":                pairs.FoldByKey(10, plus).SortByKey(),
+		"[{c [4]} {b [1 3]} {a [2]}]":           pairs.GroupByKey().SortByKey(rdd.Descending, 5),
+		"[{a [2]} {b [3]} {c [4]}]":             pairs.TopByKey(1).SortByKey(),
+		"[{a [2]} {b [1]} {c [4]}]":             pairs.TopByKey(1, func(n int) int { return -n }).SortByKey(),
+		"[{0 [{a 2} {c 4}]} {1 [{b 1} {b 3}]}]": pairs.GroupBy(func(_ string, n int) int { return n % 2 }),
+		"[{a [0 2]} {b [0 1 0 3]} {c [0 4]}]": pairs.AggregateByKey(make([]int, 1, 8), func(s []int, n int) []int { return append(s, n) },
+			func(a, b []int) []int { return append(a, b...) }).SortByKey(),
+		"[{a 2} {b 1|3} {c 4}]": pairs.CombineByKey(strconv.Itoa, func(s string, n int) string { return fmt.Sprint(s, "+", n) },
+			func(a, b string) string { return a + "|" + b }).SortByKey(),
+		"[{b 1 7} {b 3 7}]":                                pairs.Join(others),
+		"[a2- b17 b37 c4- d-8]":                            pairs.FullOuterJoin(others).SortByKey().Map(func(k string, v, w *int) string { return k + optional(v) + optional(w) }),
+		"[{a [2] []} {b [1 3] [7]} {c [4] []} {d [] [8]}]": pairs.Cogroup(others).SortByKey(),
+		"[{a 2} {c 4}]":                                    pairs.SubtractByKey(others).SortByKey(),
+		"[0 0 1 1]":                                        numbers.Union(numbers).Subtract(sc.Range(2, 9)).SortByKey(),
+		"[4 5]":                                            numbers.Union(numbers).Intersection(sc.Range(4, 9)).SortByKey(),
+		"[{b 7} {d 8}]":                                    sc.Union(others, others).Distinct().SortByKey(),
+		"[[-3 0] [-2 1] [-1]]":                             sc.Range(-3, 2).PartitionBy(rdd.HashPartitioner(3)).Glom(),
+		"[[4 5] [0 1 2 3]]":                                numbers.RepartitionAndSortWithinPartitions(rdd.FuncPartitioner(2, func(n int) int { return 1 - n/4 })).Glom(),
+		"[{-1 2} {NaN 2}]":                                 sc.ParallelizePairs([]float64{math.NaN(), -1, math.NaN()}, []int{1, 2, 1}).ReduceByKey(plus).SortByKey(),
+		"[{0 9} {1 -1} {1 2}]":                             sc.Parallelize([]point{{1, 2}, {1, -1}, {0, 9}, {1, 2}}).Distinct().SortByKey(),
+		"[5 4 3 2 1 0]":                                    numbers.SortBy(func(n int) int { return -n }),
+		"[{k 3}]":                                          sc.Parallelize([]rdd.Pair[string, int]{{"k", 1}, {"k", 2}}).ReduceByKey(plus),
+		"[]":                                               none.KeyBy(strconv.Itoa).Join(pairs).SortByKey().Repartition(2),
+		"[5 1]": sc.NewRDD(rdd.Spec{
+			NumPartitions: 2, Parent: numbers, ParentPartitions: func(i int) []int { return []int{1 - i} },
+			Compute: func(_ int, xs []int) []int { return []int{xs[0] + xs[1]} },
+		}),
+	} {
+		expectText(t, r.Collect(), want)
+	}
+}
+
+func TestActions(t *testing.T) {
+	sc := openContext(t)
+	numbers, none := sc.Parallelize([]int{3, 1, 4, 1, 5}, 4), sc.Parallelize([]int{})
+	pairs := numbers.Map(func(n int) (int, string) { return n % 2, strconv.Itoa(n) })
+	instant := time.Unix(5, 0)
+	var keys []int
+	var values []string
+	pairs.CollectInto(&keys, &values)
+	for _, c := range []struct {
+		got  any
+		want string
+	}{
+		{[]any{numbers.Take(2), numbers.Take(9), numbers.Take(0), numbers.First(), numbers.Compute(3)}, "[[3 1] [3 1 4 1 5] [] 3 [1 5]]"},
+		{[]any{numbers.Top(2), numbers.TakeOrdered(3), numbers.Max(), numbers.Min(func(n int) int { return -n })}, "[[5 4] [1 1 3] 5 5]"},
+		{[]any{pairs.Top(2), pairs.Max(), pairs.Lookup(0), pairs.CollectAsMap(), keys, values}, "[[{1 5} {1 3}] {1 5} [4] map[0:4 1:5] [1 1 0 1 1] [3 1 4 1 5]]"},
+		{[]any{pairs.CountByKey(), numbers.CountByValue(), numbers.CountApproxDistinct()}, "[map[0:1 1:4] map[1:2 3:1 4:1 5:1] 4]"},
+		{[]any{numbers.Reduce(plus), numbers.Fold(10, plus), numbers.TreeReduce(plus, 2), none.Fold(0, plus)}, "[14 64 14 0]"},
+		{pairs.Aggregate("", func(s string, _ int, v string) string { return s + v }, func(a, b string) string { return a + b }), "31415"},
+		{fmt.Sprintf("%v %v %.2f %.2f", numbers.Sum(), numbers.Mean(), numbers.Variance(), numbers.SampleVariance()), "14 2.8 2.56 3.20"},
+		{[]any{none.Sum(), none.Mean(), none.Stdev(), none.IsEmpty(), numbers.IsEmpty(), none.Count(), none.Top(3)}, "[0 NaN NaN true false 0 []]"},
+		{[]any{numbers.Histogram(2), numbers.Histogram([]float64{0, 1, 4})}, "[{[1 3 5] [2 3]} {[0 1 4] [0 4]}]"},
+		{sc.Parallelize([]time.Time{instant.UTC(), instant.In(time.FixedZone("", 3600))}).Distinct().Count(), "1"},
+		{[]any{rdd.Take[rdd.Pair[int, string]](pairs, 1), rdd.CollectAsMap[int, string](pairs), slices.Collect(rdd.All[int](numbers))}, "[[{1 3}] map[0:4 1:5] [3 1 4 1 5]]"},
+		{[]any{len(numbers.TakeSample(true, 9).([]int)), slices.Sorted(slices.Values(numbers.TakeSample(false, 9).([]int)))}, "[9 [1 1 3 4 5]]"},
+	} {
+		expectText(t, c.got, c.want)
+	}
+	if got := sc.Range(0, 300_000).CountApproxDistinct(); math.Abs(float64(got)/300_000-1) > 0.03 {
+		t.Errorf("estimated %d of 300000", got)
+	}
+	for key := range rdd.All2[int, string](pairs) {
+		expectText(t, key, "1")
+		break
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	sc := openContext(t)
+	numbers := sc.Range(0, 4, 2)
+	pairs := numbers.KeyBy(strconv.Itoa)
+	for want, f := range map[string]func(){
+		"Map: wrong type of function\n  has:   func(string) string\n  needs: func(int) U": func() { numbers.Map(strings.ToUpper) },
+		"needs: func(string, int) bool":                          func() { pairs.Filter(func(int) bool { return true }) },
+		"has:   nil":                                             func() { numbers.FlatMap(nil) },
+		".Map(func(x int) (int, int) { return x, 1 })":           func() { numbers.ReduceByKey(plus) },
+		".Map(func(key string, value int) int { return value })": func() { pairs.Sum() },
+		"[]int cannot be a key":                                  func() { numbers.Glom().Distinct() },
+		"the keys are string and int":                            func() { pairs.Join(numbers.ZipWithIndex()) },
+		"zero value has type float64, and needs type int":        func() { numbers.Fold(0.5, plus) },
+		"the RDD is empty":                                       func() { sc.Range(0, 0).Reduce(plus) },
+		"partition count [0]":                                    func() { numbers.Repartition(0) },
+		"differ in this partition's number":                      func() { numbers.Zip(sc.Range(0, 6, 2)).Count() },
+		"these records need [int]":                               func() { rdd.Collect[string](numbers) },
+		"returned 7 for the key":                                 func() { numbers.PartitionBy(rdd.FuncPartitioner(2, func(int) int { return 7 })).Count() },
+		"cannot use sc or an RDD":                                func() { numbers.Foreach(func(int) { numbers.Count() }) },
+		"no fraction for the key":                                func() { pairs.SampleByKey(false, map[string]float64{"0": 1}).Count() },
+		"which its HashPartitioner(2) puts in partition": func() {
+			sc.NewRDD(rdd.Spec{NumPartitions: 2, Partitioner: rdd.HashPartitioner(2), Compute: func(int) []int { return []int{1} }}).Count()
+		},
+		"integer divide by zero\n  in Map's function, on the record 3 (partition 1, 4 attempts)": func() {
+			numbers.Map(func(n int) int { return 1 / (n - 3) }).Count()
+		},
+		"api_test.go:": func() { pairs.Keys().Map(func(s string) (int, error) { return strconv.Atoi(s + "x") }).Count() },
+	} {
+		expectRefusal(t, want, f)
+	}
+}
+
+func TestPipe(t *testing.T) {
+	if _, err := exec.LookPath("tr"); err != nil {
+		t.Skip("needs tr on PATH")
+	}
+	pairs := openContext(t).ParallelizePairs([]string{"a", "b; c"}, []int{1, 2})
+	expectText(t, pairs.Pipe("tr", "a-z\t", "A-Z=").Collect(), "[A=1 B; C=2]")
+	expectRefusal(t, `"false" failed`, func() { pairs.Pipe("false").Count() })
+}
+
+func TestNothingRunsBeforeAnActionAndTakeRunsLittle(t *testing.T) {
+	sc := openContext(t)
+	calls := 0
+	counted := sc.Range(0, 1000, 4).Map(func(n int) int { calls++; return n })
+	debug := counted.ZipWithIndex().SortByKey().ToDebugString()
+	if !strings.HasPrefix(debug, "(4) ShuffledRDD[4] at SortByKey") || !strings.Contains(debug, "\n +-(4) ZippedWithIndexRDD[3]") {
+		t.Errorf("got\n%s", debug)
+	}
+	expectText(t, []int{calls, sc.Stats().Jobs}, "[0 0]")
+	counted.Filter(func(n int) bool { return n%2 == 1 }).Take(2)
+	expectText(t, calls, "4")
+}
+
+func TestPartitionersSpareShuffles(t *testing.T) {
+	sc := openContext(t)
+	left := sc.Range(0, 100).KeyBy(func(n int) int { return n % 10 }).PartitionBy(rdd.HashPartitioner(4))
+	right := sc.Range(0, 100).KeyBy(func(n int) int { return n % 10 }).ReduceByKey(plus, 4)
+	sorted := left.SortByKey(4)
+	left.Union(right, sorted).Count()
+	before := sc.Stats()
+	joined := left.MapValues(strconv.Itoa).Filter(func(int, string) bool { return true }).Join(right)
+	expectText(t, []any{joined.Count(), joined.Partitioner(), joined.Keys().Partitioner()}, "[100 HashPartitioner(4) none]")
+	expectText(t, []any{right.Lookup(3), len(sorted.Lookup(7).([]int))}, "[[480] 10]")
+	after := sc.Stats()
+	expectText(t, []int{after.Stages - before.Stages, after.Tasks - before.Tasks, after.ShuffleBytes - before.ShuffleBytes}, "[3 6 0]")
+}
+
+func TestSamples(t *testing.T) {
+	numbers := openContext(t).Range(0, 20_000, 3)
+	sample := numbers.Sample(false, 0.1)
+	if first := rdd.Collect[int](sample); !slices.Equal(first, rdd.Collect[int](sample)) || !slices.Equal(first[:50], rdd.Take[int](sample, 50)) {
+		t.Error("a sample changed when it was computed again")
+	}
+	parts := numbers.RandomSplit([]float64{1, 3}, 7)
+	expectText(t, []int{parts[0].Union(parts[1]).Count(), parts[0].Intersection(parts[1]).Count()}, "[20000 0]")
+	for want, r := range map[float64]*rdd.RDD{2000: numbers.Sample(false, 0.1, 1), 50_000: numbers.Sample(true, 2.5, 1), 5000: parts[0]} {
+		if got := float64(r.Count()); math.Abs(got-want) > 5*math.Sqrt(want) {
+			t.Errorf("sampled %v records, want about %v", got, want)
+		}
+	}
+}
+
+func TestFunctionsCannotChangeAnRDD(t *testing.T) {
+	sc := openContext(t)
+	source := [][]int{{3, 1}, {2, 0}}
+	lists := sc.Parallelize(source, 1).Cache()
+	addInto := func(a, b []int) []int { a[0] += b[0]; b[1] = 9; return a }
+	source[0][0] = 99
+	lists.Foreach(func(xs []int) { slices.SortFunc(xs, cmp.Compare) })
+	lists.Reduce(addInto)
+	lists.KeyBy(func([]int) int { return 0 }).ReduceByKey(addInto).Count()
+	lists.ForeachPartition(func(xs [][]int) { xs[0][0] = 7 })
+	lists.Each(func(xs []int) { xs[0] = 7 })
+	rdd.Collect[[]int](lists)[0][0] = 7
+	expectText(t, lists.Collect(), "[[3 1] [2 0]]")
+}
