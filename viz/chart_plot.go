@@ -32,32 +32,41 @@ const (
 
 // SVG returns the chart as gonum/plot draws it, or a picture of why it cannot.
 func (c *Chart) SVG() string {
-	page := vgsvg.New(chartWidth, chartHeight)
-	data, err := c.render(page, page)
+	data, err := c.svg()
 	if err != nil {
 		return messageSVG(err.Error())
 	}
-	// Few machines have the font that gonum/plot measures with; Arial has its metrics.
-	return strings.ReplaceAll(svgElement(string(data)), `style="font-family:Liberation Sans;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)
+	return string(data)
 }
 
-// Save writes the chart to a file whose name ends in .svg or .png.
-func (c *Chart) Save(path string) error {
+func (c *Chart) svg() ([]byte, error) {
+	page := vgsvg.New(chartWidth, chartHeight)
+	data, err := c.render(page, page)
+	// Few machines have the font that gonum/plot measures with; Arial has its metrics.
+	return []byte(strings.ReplaceAll(svgElement(string(data)),
+		`style="font-family:Liberation Sans;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)), err
+}
+
+// Save writes the chart to a file whose name ends in .svg or .png. It panics
+// with an error if it cannot, so that a script does not go on without its chart.
+func (c *Chart) Save(path string) {
 	var data []byte
 	var err error
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".svg":
-		data = []byte(c.SVG())
+		data, err = c.svg()
 	case ".png":
 		page := vgimg.NewWith(vgimg.UseWH(chartWidth, chartHeight), vgimg.UseDPI(pngResolution))
 		data, err = c.render(page, vgimg.PngCanvas{Canvas: page})
 	default:
-		err = fmt.Errorf("cannot save a chart as %q: the name must end in .svg or .png", path)
+		err = fmt.Errorf("the name %q must end in .svg or .png", path)
+	}
+	if err == nil {
+		err = os.WriteFile(path, data, 0o666)
 	}
 	if err != nil {
-		return err
+		panic(fmt.Errorf("cannot save the chart: %w", err))
 	}
-	return os.WriteFile(path, data, 0o666)
 }
 
 func (c *Chart) render(page vg.CanvasSizer, encoder io.WriterTo) ([]byte, error) {

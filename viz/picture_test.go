@@ -171,15 +171,18 @@ func TestChartsRefuseWhatTheyCannotDraw(t *testing.T) {
 		"no numbers":               []string{"a"},
 		"501 records are too many": make([]int, 501),
 	} {
-		func() {
-			defer func() {
-				if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), want) {
-					t.Errorf("got %v, want %q", err, want)
-				}
-			}()
-			Bar(data)
-		}()
+		wantRefusal(t, want, func() { Bar(data) })
 	}
+}
+
+func wantRefusal(t *testing.T, want string, f func()) {
+	t.Helper()
+	defer func() {
+		if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}()
+	f()
 }
 
 func TestChartsDrawAwkwardNumbers(t *testing.T) {
@@ -196,9 +199,9 @@ func TestChartsDrawAwkwardNumbers(t *testing.T) {
 func TestSave(t *testing.T) {
 	chart, dir := Bar([]int{1, 2}).Title("Saved"), t.TempDir()
 	save := func(name string) []byte {
-		err := chart.Save(filepath.Join(dir, name))
-		data, readErr := os.ReadFile(filepath.Join(dir, name))
-		if err = errors.Join(err, readErr); err != nil {
+		chart.Save(filepath.Join(dir, name))
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
 			t.Fatal(err)
 		}
 		return data
@@ -209,7 +212,6 @@ func TestSave(t *testing.T) {
 	if size, err := png.DecodeConfig(bytes.NewReader(save("a.PNG"))); err != nil || size.Width != 1040 {
 		t.Errorf("PNG: %+v, %v", size, err)
 	}
-	if err := chart.Save(filepath.Join(dir, "a.csv")); err == nil {
-		t.Error("saved a chart as CSV")
-	}
+	wantRefusal(t, "must end in .svg or .png", func() { save("a.csv") })
+	wantRefusal(t, "cannot save the chart: open", func() { save("missing/a.svg") })
 }
