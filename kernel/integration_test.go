@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rddsh/rddsh/kernel"
@@ -54,7 +55,10 @@ func TestExampleNotebooks(t *testing.T) {
 			python(t, "testdata/run_notebook.py", notebook)
 		})
 		t.Run(filepath.Base(notebook)+"/websocket", func(t *testing.T) {
-			t.Setenv("JUPYTER_GATEWAY_URL", startServer(t).url+"/"+token)
+			s := startServer(t)
+			for _, name := range []string{"JUPYTER_GATEWAY_URL", "JUPYTER_GATEWAY_WS_URL"} {
+				t.Setenv(name, strings.Fields(s.printedAfter(name + "="))[0])
+			}
 			python(t, "testdata/run_notebook.py", notebook)
 		})
 	}
@@ -64,6 +68,6 @@ func TestJupyterLab(t *testing.T) {
 	useJupyter(t)
 	need(t, "JupyterLab", "python", "-c", "import jupyterlab, websocket")
 	need(t, "Chromium", "chromium", "--version")
-	python(t, "testdata/drive_lab.py", "../examples/notebooks/laziness-and-lineage.ipynb",
-		"--gateway-url="+startServer(t).url, "--GatewayClient.auth_token="+token)
+	flags := strings.Fields(startServer(t).printedAfter("jupyter lab "))
+	python(t, append([]string{"testdata/drive_lab.py", "../examples/notebooks/laziness-and-lineage.ipynb"}, flags...)...)
 }

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	token = "sesame"
+	token = "Sesame" // Jupyter lowers the case of some URLs
 	// patience only keeps a broken test from hanging.
 	patience = 60 * time.Second
 )
@@ -87,10 +87,11 @@ func eventually(t testing.TB, what string, holds func() bool) {
 
 // A server is a process that runs Serve.
 type server struct {
-	t   testing.TB
-	cmd *exec.Cmd
-	url string
-	dir string
+	t          testing.TB
+	cmd        *exec.Cmd
+	url        string
+	dir        string
+	directions string
 }
 
 func startServer(t testing.TB) *server {
@@ -106,10 +107,20 @@ func startServer(t testing.TB) *server {
 		}
 		_ = s.cmd.Wait()
 	})
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	check(t, err)
-	s.url = strings.TrimSpace(line[strings.Index(line, "http://"):])
+	for lines := bufio.NewScanner(stdout); lines.Scan() && !strings.HasPrefix(lines.Text(), "Ctrl-C"); {
+		s.directions += lines.Text() + "\n"
+	}
+	s.url = "http://" + s.printedAfter("http://")
 	return s
+}
+
+// printedAfter returns the rest of the first line of the directions that has text.
+func (s *server) printedAfter(text string) string {
+	s.t.Helper()
+	contains(s.t, "directions", s.directions, text)
+	_, rest, _ := strings.Cut(s.directions, text)
+	line, _, _ := strings.Cut(rest, "\n")
+	return line
 }
 
 // A model is any of the API's objects.

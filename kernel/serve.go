@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rddsh/rddsh/kernel/internal/gateway"
@@ -33,7 +34,7 @@ type ServeOptions struct {
 // Serve offers kernels to Jupyter's clients over HTTP and websockets until ctx
 // ends. It then ends every kernel.
 func Serve(ctx context.Context, options ServeOptions) error {
-	token := cmp.Or(options.Token, rand.Text())
+	token := cmp.Or(options.Token, strings.ToLower(rand.Text()))
 	if !regexp.MustCompile(`^\w[\w.~=+@:-]*$`).MatchString(token) || token == "api" {
 		return errors.New("the token goes into URLs and commands: start it with a letter or digit, go on with those or _.~=+@:-, and do not use \"api\"")
 	}
@@ -58,12 +59,14 @@ func Serve(ctx context.Context, options ServeOptions) error {
 	return nil
 }
 
+// printDirections spells out the websocket's URL for nbconvert, which would
+// otherwise derive it in lower case, token and all.
 func printDirections(w io.Writer, address *net.TCPAddr, token string) {
 	host := address.IP.String()
 	if address.IP.IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	base := "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	hostPort := net.JoinHostPort(host, strconv.Itoa(address.Port))
 	_, _ = fmt.Fprintf(w, `Serving Jupyter kernels at %[1]s
 
 JupyterLab:
@@ -71,8 +74,8 @@ JupyterLab:
 VS Code, as an "Existing Jupyter Server":
   %[1]s/?token=%[3]s
 To run a notebook in place:
-  JUPYTER_GATEWAY_URL=%[1]s/%[2]s jupyter nbconvert --execute --inplace --ExecutePreprocessor.kernel_manager_class=jupyter_server.gateway.managers.GatewayKernelManager NOTEBOOK.ipynb
+  JUPYTER_GATEWAY_URL=%[1]s/%[2]s JUPYTER_GATEWAY_WS_URL=ws://%[4]s/%[2]s jupyter nbconvert --execute --inplace --ExecutePreprocessor.kernel_manager_class=jupyter_server.gateway.managers.GatewayKernelManager NOTEBOOK.ipynb
 
 Ctrl-C stops the server and its kernels. Quit JupyterLab first.
-`, base, token, url.QueryEscape(token))
+`, "http://"+hostPort, token, url.QueryEscape(token), hostPort)
 }

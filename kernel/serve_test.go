@@ -24,7 +24,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		"GET /", "GET /api", "GET /api/kernelspecs", "GET /api/kernelspecs/rddsh", "GET /api/kernels", "POST /api/kernels",
 		"GET " + path, "DELETE " + path, "POST " + path + "/restart", "POST " + path + "/interrupt", "GET " + path + "/channels",
 		"GET /api/sessions", "POST /api/sessions", "PATCH /api/sessions/x", "DELETE /api/sessions/x",
-		"GET /api/kernels?token=", "GET /api/kernels?token=sesam", "GET /sesames/api/kernels", "GET //api/kernels",
+		"GET /api/kernels?token=", "GET /api/kernels?token=Sesam", "GET /sesame/api/kernels", "GET //api/kernels",
 	} {
 		method, path, _ := strings.Cut(route, " ")
 		for _, header := range []http.Header{{}, {"Authorization": {"token wrong"}}, foreign} {
