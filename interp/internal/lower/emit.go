@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/rddsh/rddsh/interp/internal/rtype"
 )
 
 // An emitter writes one function for yaegi.
@@ -30,7 +32,7 @@ type emitter struct {
 }
 
 // translate returns the body of source: see function.body.
-func (p *Program) translate(source *ssa.Function) reflect.Value {
+func (p *Program) translate(source *ssa.Function) operation {
 	e := &emitter{symbols: newSymbols(), registers: newRegisters(), program: p, source: source, pos: source.Pos()}
 	e.loops = loopEdges(source.Blocks[0])
 	declared := source
@@ -42,7 +44,8 @@ func (p *Program) translate(source *ssa.Function) reflect.Value {
 	if err != nil {
 		panic(p.fault(source, err.Error()))
 	}
-	return body
+	// Going round reflect.Call halves the time and the stack that a call takes.
+	return rtype.Body(body)
 }
 
 func (p *Program) fault(source *ssa.Function, detail string) *Refusal {
@@ -124,7 +127,7 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.Alloc:
 		e.alloc(in)
 	case *ssa.Store:
-		e.linef("%s = %s", e.pointee(in.Addr), e.operand(in.Val))
+		e.store(in)
 	case *ssa.Field:
 		e.linef("%s = %s", e.result(in), e.field("(&"+e.variable(in.X)+")", e.typeOf(in.X), in.Field))
 	case *ssa.FieldAddr:
@@ -142,8 +145,7 @@ func (e *emitter) instruction(instr ssa.Instruction) {
 	case *ssa.Lookup:
 		e.lookup(in)
 	case *ssa.MapUpdate:
-		e.mark()
-		e.linef("%s[%s] = %s", e.variable(in.Map), e.variable(in.Key), e.operand(in.Value))
+		e.fallible(nil, updateMap, in.Map, in.Key, in.Value)
 	case *ssa.Range:
 		e.startRange(in)
 	case *ssa.Next:
@@ -205,14 +207,19 @@ type operation = func(operands []reflect.Value) []reflect.Value
 
 // host assigns op(operands) to result, which may be nil.
 func (e *emitter) host(result ssa.Value, op operation, operands ...ssa.Value) {
-	var in, out []reflect.Type
-	for _, operand := range operands {
-		in = append(in, e.typeOf(operand))
-	}
+	var out []reflect.Type
 	if result != nil {
 		out = e.resultTypes(result)
 	}
-	e.assignCall(result, e.value(reflect.MakeFunc(reflect.FuncOf(in, out, false), op)), e.operands(operands)...)
+	e.assignCall(result, e.hostFunc(operands, out, op), e.operands(operands)...)
+}
+
+func (e *emitter) hostFunc(operands []ssa.Value, out []reflect.Type, op operation) string {
+	var in []reflect.Type
+	for _, operand := range operands {
+		in = append(in, e.typeOf(operand))
+	}
+	return e.value(reflect.MakeFunc(reflect.FuncOf(in, out, false), op))
 }
 
 // fallible is host for an operation that may panic.

@@ -43,11 +43,14 @@ func statementBuiltin(name string) operation {
 	return func(v []reflect.Value) []reflect.Value {
 		switch name {
 		case "clear":
+			if v[0].Kind() == reflect.Map {
+				defer lockToWrite(v[0]).unlock()
+			}
 			v[0].Clear()
 		case "close":
 			v[0].Close()
 		case "delete":
-			v[0].SetMapIndex(v[1], reflect.Value{})
+			updateMap(values(v[0], v[1], reflect.Value{}))
 		case "panic":
 			raise(v[0].Interface())
 		case "print":
@@ -73,8 +76,16 @@ func printed(args []reflect.Value) []string {
 			texts[i] = fmt.Sprint(arg.Uint())
 		case arg.Kind() == reflect.String:
 			texts[i] = arg.String()
-		default:
+		case arg.Kind() == reflect.Bool:
+			texts[i] = fmt.Sprint(arg.Bool())
+		case arg.CanFloat() || arg.CanComplex():
 			texts[i] = fmt.Sprintf("%#v", arg)
+		case arg.Kind() == reflect.Slice:
+			texts[i] = fmt.Sprintf("[%d/%d]%#x", arg.Len(), arg.Cap(), arg.Pointer())
+		case arg.Kind() == reflect.Interface:
+			texts[i] = fmt.Sprintf("(%T)", arg.Interface()) // in place of two addresses
+		default:
+			texts[i] = fmt.Sprintf("%#x", arg.Pointer())
 		}
 	}
 	return texts

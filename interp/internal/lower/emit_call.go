@@ -2,6 +2,8 @@ package lower
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
@@ -14,17 +16,48 @@ func (e *emitter) call(in *ssa.Call) {
 		e.builtin(in, builtin.Name())
 		return
 	}
-	if in.Call.IsInvoke() {
+	f, isStatic := in.Call.Value.(*ssa.Function)
+	switch {
+	case !isStatic:
 		op, operands := e.callee(&in.Call)
-		e.fallible(in, op, operands...)
-		return
+		e.callInterpreted(in, op, operands)
+	case e.program.function(f).body != nil:
+		e.callInterpreted(in, rtype.Body(e.program.funcValue(f)), in.Call.Args)
+	default:
+		args := e.operands(in.Call.Args)
+		if last := len(args) - 1; f.Signature.Variadic() {
+			args[last] = e.variable(in.Call.Args[last]) + "..."
+		}
+		e.mark()
+		e.assignCall(in, e.operand(f), args...)
 	}
-	callee, args := e.checked(in.Call.Value), e.operands(in.Call.Args)
-	if last := len(args) - 1; in.Call.Signature().Variadic() {
-		args[last] = e.variable(in.Call.Args[last]) + "..."
+}
+
+// callInterpreted emits a call that may lead to more interpreted code. Its panic
+// is caught, and the caller leaves by returning: yaegi searches a function's
+// whole tree whenever a panic passes through, too slowly for a deep recursion.
+func (e *emitter) callInterpreted(in *ssa.Call, op operation, operands []ssa.Value) {
+	failed := e.borrow(reflect.TypeFor[bool]())
+	e.staged = append(e.staged, failed)
+	out := e.resultTypes(in)
+	var onFailure []reflect.Value
+	for _, t := range out {
+		onFailure = append(onFailure, reflect.Zero(t))
 	}
+	onFailure = append(onFailure, reflect.ValueOf(true))
+	callee := e.hostFunc(operands, append(out, reflect.TypeFor[bool]()), func(args []reflect.Value) (results []reflect.Value) {
+		defer func() {
+			if results == nil {
+				topFrame().fail(recover())
+				results = onFailure
+			}
+		}()
+		return append(slices.Clip(op(args)), reflect.ValueOf(false))
+	})
 	e.mark()
-	e.assignCall(in, callee, args...)
+	targets := append(slices.Clip(e.results(in)), failed)
+	e.linef("%s = %s(%s)", strings.Join(targets, ", "), callee, strings.Join(e.operands(operands), ", "))
+	e.linef("if %s { return }", failed)
 }
 
 // callee returns a call as an operation for the host.
@@ -35,11 +68,14 @@ func (e *emitter) callee(call *ssa.CallCommon) (operation, []ssa.Value) {
 	operands := append([]ssa.Value{call.Value}, call.Args...)
 	if call.IsInvoke() {
 		e.checked(call.Value)
-		return rtype.Invoker(e.typeOf(call.Value), call.Method.Name()), operands
+		return e.program.invoker(e.typeOf(call.Value), call.Method.Name()), operands
 	}
 	return func(v []reflect.Value) []reflect.Value {
 		if v[0].IsNil() {
 			panic(errNilPointer)
+		}
+		if closure, ok := ClosureOf(v[0]); ok {
+			return closure.call(v[1:])
 		}
 		return rtype.Call(v[0], v[1:])
 	}, operands

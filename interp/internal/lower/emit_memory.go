@@ -5,22 +5,33 @@ import (
 	"go/token"
 	"reflect"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/rddsh/rddsh/internal/store"
 )
 
-// maxAllocation turns a slip of the keyboard into a panic. The runtime ends the
-// process when the system refuses it memory.
-const maxAllocation = 16 << 30
+// maxAllocation is the machine's memory. It turns a slip of the keyboard into a
+// panic, where the runtime would end the process.
+var maxAllocation = sync.OnceValue(func() uint64 { return 4 * uint64(store.DefaultBudget()) })
+
+func fits(count int, size uintptr) bool {
+	const surely = 64 << 20
+	return size == 0 || uint64(count) <= surely/uint64(size) || uint64(count) <= maxAllocation()/uint64(size)
+}
 
 func checkAllocation(count int, size uintptr) {
-	if size > 0 && count > 0 && uint64(count) > maxAllocation/uint64(size) {
-		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %d elements of %d bytes: the limit is %d GiB", count, size, maxAllocation>>30)))
+	if !fits(count, size) {
+		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %d × %d bytes: the limit is this machine's %d MiB", count, size, maxAllocation()>>20)))
 	}
 }
 
 func (e *emitter) alloc(in *ssa.Alloc) {
+	if size := e.typeOf(in).Elem().Size(); !fits(1, size) {
+		e.failIf("true", func() { checkAllocation(1, size) })
+	}
 	e.linef("%s = new(%s)", e.result(in), e.typeName(e.typeOf(in).Elem()))
 	if e.source.Recover == nil {
 		return
@@ -66,6 +77,13 @@ func (e *emitter) pointee(pointer ssa.Value) string {
 	return "*" + e.checked(pointer)
 }
 
+func (e *emitter) store(in *ssa.Store) {
+	if field, ok := in.Addr.(*ssa.FieldAddr); ok && e.typeOf(field.X).Elem().Field(field.Field).Name == "_" {
+		return // it stays zero, so that it cannot affect a comparison
+	}
+	e.linef("%s = %s", e.pointee(in.Addr), e.operand(in.Val))
+}
+
 // address defines v as the address of place. If the address serves only the
 // next instruction's load or store, that uses place directly.
 func (e *emitter) address(v ssa.Value, place string) {
@@ -80,7 +98,30 @@ func (e *emitter) address(v ssa.Value, place string) {
 	e.linef("%s = &%s", e.result(v), place)
 }
 
+// isBulky reports whether t is too large to be the type of an expression, for
+// which yaegi allocates a value at every call of the function.
+func isBulky(t reflect.Type) bool { return t.Size() > 512 }
+
+func (e *emitter) load(in *ssa.UnOp) {
+	// A range over an array's indices loads the array, and does not use it.
+	if t := e.typeOf(in); t.Kind() != reflect.Array || len(*in.Referrers()) > 0 {
+		e.linef("%s = %s", e.result(in), e.pointee(in.X))
+	}
+}
+
+// offset defines v as pointer plus index times stride.
+func (e *emitter) offset(v ssa.Value, pointer, index string, stride uintptr) {
+	add := e.goFunc(func(p unsafe.Pointer, i int) unsafe.Pointer { return unsafe.Add(p, uintptr(i)*stride) })
+	raw := e.typeName(reflect.TypeFor[unsafe.Pointer]())
+	sum := e.stage(reflect.TypeFor[unsafe.Pointer](), fmt.Sprintf("%s(%s(%s), %s)", add, raw, pointer, index))
+	e.linef("%s = %s(%s)", e.result(v), e.typeName(e.typeOf(v)), sum)
+}
+
 func (e *emitter) fieldAddress(in *ssa.FieldAddr) {
+	if field := e.typeOf(in.X).Elem().Field(in.Field); isBulky(field.Type) {
+		e.offset(in, e.checked(in.X), "1", field.Offset)
+		return
+	}
 	e.address(in, e.field(e.checked(in.X), e.typeOf(in.X).Elem(), in.Field))
 }
 

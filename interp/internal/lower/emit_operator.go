@@ -18,7 +18,7 @@ func is(v ssa.Value, info types.BasicInfo) bool {
 func (e *emitter) unary(in *ssa.UnOp) {
 	switch in.Op {
 	case token.MUL:
-		e.linef("%s = %s", e.result(in), e.pointee(in.X))
+		e.load(in)
 	case token.ARROW:
 		e.receive(in)
 	default:
@@ -50,12 +50,16 @@ const (
 
 func (e *emitter) compare(in *ssa.BinOp) {
 	x, y := in.X, in.Y
-	if e.isNil(x) {
+	if isNil(x) && isNil(y) {
+		e.linef("%s = %s", e.result(in), e.value(reflect.ValueOf(in.Op == token.EQL).Convert(e.typeOf(in))))
+		return
+	}
+	if isNil(x) {
 		x, y = y, x
 	}
 	var condition string
 	switch kind := e.typeOf(x).Kind(); {
-	case e.isNil(y):
+	case isNil(y):
 		condition = e.variable(x) + " == nil"
 		if in.Op == token.NEQ {
 			condition = "!" + e.test(condition)
@@ -84,7 +88,7 @@ func equal(x, y reflect.Value) bool {
 	return x.Interface() == y.Interface()
 }
 
-func (e *emitter) isNil(v ssa.Value) bool {
+func isNil(v ssa.Value) bool {
 	c, ok := v.(*ssa.Const)
-	return ok && c.IsNil()
+	return ok && (c.IsNil() || c.Type() == types.Typ[types.UntypedNil])
 }

@@ -12,23 +12,32 @@ import (
 )
 
 func (e *emitter) index(in *ssa.Index) {
-	e.linef("%s = %s", e.result(in), e.element(e.variable(in.X), e.typeOf(in.X), in.Index))
+	sequence := e.variable(in.X)
+	e.linef("%s = %s[%s]", e.result(in), sequence, e.inBounds(sequence, e.typeOf(in.X), in.Index))
 }
 
 func (e *emitter) indexAddress(in *ssa.IndexAddr) {
-	if t := e.typeOf(in.X); t.Kind() == reflect.Pointer {
-		e.address(in, e.element("(*"+e.checked(in.X)+")", t.Elem(), in.Index))
-	} else {
-		e.address(in, e.element(e.variable(in.X), t, in.Index))
+	t := e.typeOf(in.X)
+	if t.Kind() == reflect.Pointer {
+		array, i := e.checked(in.X), e.inBounds("", t.Elem(), in.Index)
+		if isBulky(t.Elem()) {
+			e.offset(in, array, i, t.Elem().Elem().Size())
+		} else {
+			e.address(in, "(*"+array+")["+i+"]")
+		}
+		return
 	}
+	slice := e.variable(in.X)
+	e.address(in, slice+"["+e.inBounds(slice, t, in.Index)+"]")
 }
 
-// element checks the bounds itself, because reflect's panic has no numbers in it.
-func (e *emitter) element(sequence string, t reflect.Type, index ssa.Value) string {
+// inBounds returns index as an int. It checks the bounds itself, because
+// reflect's panic has no numbers in it.
+func (e *emitter) inBounds(sequence string, t reflect.Type, index ssa.Value) string {
 	integer := reflect.TypeFor[int]()
 	c, isConst := index.(*ssa.Const)
 	if isConst && t.Kind() == reflect.Array && c.Int64() >= 0 && c.Int64() < int64(t.Len()) {
-		return fmt.Sprintf("%s[%d]", sequence, c.Int64())
+		return strconv.FormatInt(c.Int64(), 10)
 	}
 	i := e.variable(index)
 	if e.typeOf(index) != integer {
@@ -44,7 +53,7 @@ func (e *emitter) element(sequence string, t reflect.Type, index ssa.Value) stri
 	if !isConst || c.Int64() < 0 {
 		e.failIf(i+" < 0", failIndex, i, length)
 	}
-	return sequence + "[" + i + "]"
+	return i
 }
 
 func failIndex(i, length int) { _ = make([]struct{}, length)[i] }

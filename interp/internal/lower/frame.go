@@ -75,15 +75,12 @@ func enter(c *Closure) *frame {
 // to start, so that it can release a lock.
 func (f *frame) mayCall() {
 	g := f.goroutine
-	switch {
-	case running.TooDeep():
+	if running.TooDeep() {
 		f.fail(running.ErrStackOverflow)
-	case g.fatal == nil:
-		checkInterrupt()
-	case f.deferring && g.unwinding == 1:
-		return
+		panic(g.fatal)
 	}
-	if g.fatal != nil {
+	f.try(checkInterrupt)
+	if g.fatal != nil && (!f.deferring || g.unwinding > 1) {
 		panic(g.fatal)
 	}
 }
@@ -101,14 +98,14 @@ func (f *frame) leave() {
 	}
 }
 
-// try runs code, and records its panic if it does not finish.
-func (f *frame) try(code func() []reflect.Value) (results []reflect.Value, finished bool) {
+// try runs code, and records its panic.
+func (f *frame) try(code func()) {
 	defer func() {
-		if !finished {
-			f.fail(recover())
+		if value := recover(); value != nil {
+			f.fail(value)
 		}
 	}()
-	return code(), true
+	code()
 }
 
 func (f *frame) fail(value any) {
@@ -142,7 +139,7 @@ func (f *frame) runDefers() {
 		if g.fatal != nil {
 			g.unwinding++
 		}
-		f.try(func() []reflect.Value { call(); return nil })
+		f.try(call)
 		g.unwinding = unwinding
 	}
 	f.deferring = false

@@ -17,7 +17,7 @@ type function struct {
 	// value is the function with no bindings, or the compiled function if it has no source.
 	value reflect.Value
 	// body takes the frame's position, the arguments and the bindings.
-	body func() reflect.Value
+	body func() operation
 }
 
 // A Closure is what stands behind each func value that interpreted code makes.
@@ -48,7 +48,7 @@ func (p *Program) function(source *ssa.Function) *function {
 	if source.Blocks == nil {
 		f.value = p.compiled(source)
 	} else {
-		f.body = sync.OnceValue(func() reflect.Value { return p.translate(source) })
+		f.body = sync.OnceValue(func() operation { return p.translate(source) })
 		f.value = reflect.MakeFunc(f.t, (&Closure{Program: p, Func: source, function: f}).call)
 	}
 	known, _ := p.functions.LoadOrStore(source, f)
@@ -98,10 +98,12 @@ func (c *Closure) call(args []reflect.Value) []reflect.Value {
 	defer f.leave()
 	all := make([]reflect.Value, 0, 1+len(args)+len(c.Bindings))
 	all = append(append(append(all, reflect.ValueOf(&f.at)), args...), c.Bindings...)
-	// The panic is recovered and raised anew at each level. Left to yaegi, which
+	// A panic is recovered and raised anew at each level. Left to yaegi, which
 	// raises it again from a deferred call, unwinding would take quadratic time.
-	results, finished := f.try(func() []reflect.Value { return c.function.body().Call(all) })
-	if finished && f.at != returned {
+	var results []reflect.Value
+	f.try(func() { results = c.function.body()(all) })
+	finished := f.at == returned
+	if !finished && f.failure == nil && f.goroutine.fatal == nil {
 		// yaegi ends a function without a word where it has no code for an operation.
 		f.fail(c.Program.fault(c.Func, "it stopped early"))
 	}

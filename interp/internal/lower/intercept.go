@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"reflect"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/interp/internal/rtype"
 )
 
 // intercept returns a stand-in for a standard function that could end the
@@ -60,6 +62,24 @@ func (p *Program) intercept(name string) any {
 		return func(m *sync.RWMutex) { mustBeLocked(m.TryLock, m); m.RUnlock() }
 	}
 	return nil
+}
+
+// invoker calls an interface's method, or what stands in for it.
+func (p *Program) invoker(iface reflect.Type, name string) operation {
+	invoke := rtype.Invoker(iface, name)
+	standIns := map[reflect.Type]reflect.Value{}
+	for _, receiver := range []any{(*log.Logger)(nil), (*sync.Mutex)(nil), (*sync.RWMutex)(nil), (*sync.WaitGroup)(nil)} {
+		if standIn := p.intercept(fmt.Sprintf("(%T).%s", receiver, name)); standIn != nil {
+			standIns[reflect.TypeOf(receiver)] = reflect.ValueOf(standIn)
+		}
+	}
+	return func(args []reflect.Value) []reflect.Value {
+		if standIn, ok := standIns[args[0].Elem().Type()]; ok {
+			args[0] = args[0].Elem()
+			return rtype.Call(standIn, args)
+		}
+		return invoke(args)
+	}
 }
 
 func fatal(logger *log.Logger, message string) {

@@ -253,6 +253,17 @@ func closureOf(f reflect.Value) unsafe.Pointer {
 	return (*interfaceValue)(unsafe.Pointer(&boxed)).data
 }
 
+// madeFuncCode is the code that all of reflect.MakeFunc's functions share.
+var madeFuncCode = reflect.MakeFunc(reflect.TypeFor[func()](), nil).Pointer()
+
+// Body returns the function that reflect.MakeFunc made f of, or nil if it did not.
+func Body(f reflect.Value) Method {
+	if f.IsNil() || f.Pointer() != madeFuncCode {
+		return nil
+	}
+	return (*madeFunc)(closureOf(f)).body
+}
+
 // Receiver undoes reflect.MakeFunc(t, receiver.method), given the same method
 // bound to any other *T. It returns nil if f was made in some other way.
 func Receiver[T any](f reflect.Value, method Method) *T {
@@ -260,10 +271,7 @@ func Receiver[T any](f reflect.Value, method Method) *T {
 		code     uintptr
 		receiver *T
 	}
-	if f.IsNil() || f.Pointer() != reflect.MakeFunc(f.Type(), method).Pointer() {
-		return nil
-	}
-	body := reflect.ValueOf((*madeFunc)(closureOf(f)).body)
+	body := reflect.ValueOf(Body(f))
 	if body.Pointer() != reflect.ValueOf(method).Pointer() {
 		return nil
 	}

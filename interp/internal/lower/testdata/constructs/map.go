@@ -52,6 +52,15 @@ func main() {
 	for i, r := range "a\xffé" {
 		fmt.Print(i, r, ";")
 	}
+	for i := range "éa" {
+		total += i
+	}
+	for _, r := range "éa" {
+		total += int(r)
+	}
+	for range "éa" {
+		total++
+	}
 	var none map[string]int
 	delete(none, "a")
 	clear(none)

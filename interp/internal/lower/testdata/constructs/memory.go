@@ -30,6 +30,20 @@ var table = map[string]*node{"a": {value: base}}
 var base = compute()
 var cells grid
 var origin inner
+var sieve struct {
+	count int
+	seen  [1 << 22]bool
+}
+
+// visit must not allocate a copy of the array at each call.
+func visit(n int) {
+	sieve.seen[n*400] = true
+	for i := range sieve.seen {
+		if sieve.count++; sieve.seen[i] {
+			break
+		}
+	}
+}
 
 func compute() int { return 41 }
 func init()        { base++ }
@@ -75,6 +89,10 @@ func main() {
 	}
 	runtime.GC()
 	fmt.Println(o.a, o.b, o.String(), *o.big[299])
+	for n := range 2000 {
+		visit(n)
+	}
+	fmt.Println(sieve.count, sieve.seen[400], sieve.seen[401])
 	for range 2 {
 		var fresh inner
 		fresh.a++

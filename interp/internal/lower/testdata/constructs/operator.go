@@ -47,6 +47,11 @@ func main() {
 	type pair struct{ a, b int }
 	type link *point
 	fmt.Println(pair{1, 2} == struct{ a, b int }{1, 2}, link(p) == p)
+	type padded struct{ a, _ int }
+	switch []int(nil) {
+	case nil:
+		fmt.Println(padded{1, 2} == padded{1, 3})
+	}
 	try(func() { _ = n / zero })
 	try(func() { z := 0; fmt.Println(5 % z) })
 	try(func() { _ = 1 << n })
