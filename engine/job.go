@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -37,7 +35,6 @@ type jobRun struct {
 	engine    *Engine
 	runs      map[stageKey]*StageRun
 	warned    map[string]bool
-	tallies   map[string]int
 	lost      map[fetchKey]int
 	results   map[int]column.Batch // by partition
 	collected atomic.Int64         // bytes in results, and on their way there
@@ -59,7 +56,7 @@ func (e *Engine) Run(ctx context.Context, request Request) (records column.Batch
 	j := &jobRun{
 		Job:     &Job{ID: e.next(&e.lastID.job), Action: request.Action, Site: request.Site, Start: time.Now()},
 		Request: request, engine: e,
-		runs: map[stageKey]*StageRun{}, warned: map[string]bool{}, tallies: map[string]int{},
+		runs: map[stageKey]*StageRun{}, warned: map[string]bool{},
 		lost: map[fetchKey]int{}, results: map[int]column.Batch{},
 	}
 	stages, err := e.Stages(ctx, request.Node, request.Partitions)
@@ -78,9 +75,6 @@ func (e *Engine) Run(ctx context.Context, request Request) (records column.Batch
 		return nil, err
 	}
 	j.Failure = ""
-	for _, format := range slices.Sorted(maps.Keys(j.tallies)) {
-		j.emit(Event{Kind: Warned, Warning: fmt.Sprintf(format, j.tallies[format])})
-	}
 	records = column.NewBatch(request.Node.Types)
 	records.Reserve(j.taken)
 	for _, partition := range wanted {

@@ -199,9 +199,6 @@ func (r *stageRunner) settle(a *attempt) error {
 	r.commit(a)
 	a.task.commitHistory()
 	r.succeeded = append(r.succeeded, a)
-	for format, n := range a.task.tallies {
-		j.tallies[format] += n
-	}
 	for _, text := range a.task.warnings {
 		if !j.warned[text] {
 			j.warned[text] = true

@@ -22,7 +22,6 @@ type Task struct {
 	computed []computedPart
 	spools   []*store.Spool // freed when the task ends, unless a stage adopts them
 	warnings []string
-	tallies  map[string]int
 
 	mu    sync.Mutex // a user's function may add from goroutines of its own
 	added map[*Accumulator]*Sum
@@ -54,15 +53,6 @@ func CurrentTask() *Task {
 
 // Warn reports something that does not fail the task. A job gives each text once.
 func (t *Task) Warn(text string) { t.warnings = append(t.warnings, text) }
-
-// Tally counts something over a job's successful tasks. The job ends with one
-// warning: format, given the total.
-func (t *Task) Tally(format string, n int) {
-	if t.tallies == nil {
-		t.tallies = map[string]int{}
-	}
-	t.tallies[format] += n
-}
 
 // Memory returns the bytes that one operator of this task may hold before it
 // spills. It leaves room for a second operator, and for slices that double.

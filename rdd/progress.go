@@ -26,6 +26,9 @@ func (c *progressClock) due() bool {
 
 // listen turns the engine's events into what the user sees.
 func (sc *Context) listen(e engine.Event) {
+	if n := e.Job.SkippedRecords; e.Kind == engine.JobEnded && n > 0 {
+		defer sc.notice("warning: skipped " + plural(int(n), "bad record") + "; without rdd.SkipBadRecords, the first is shown")
+	}
 	switch session := sc.config.Session; {
 	case e.Kind == engine.Warned:
 		sc.notice("warning: " + e.Warning)
@@ -36,7 +39,7 @@ func (sc *Context) listen(e engine.Event) {
 			p.Line = jobLine(e.Job)
 		}
 		session.Progress(p)
-	case sc.progress.due():
+	case sc.progress.due() || e.Kind == engine.StageStarted:
 		session.Progress(progressOf(e.Job))
 	}
 }

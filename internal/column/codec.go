@@ -31,6 +31,8 @@ func (known codecs) of(t reflect.Type) *codec {
 			func(e *encoder, p address) { e.text(*as[string](p)) },
 			func(d *decoder, p address) { *as[string](p) = d.text() },
 		}
+	case isHandle(t):
+		*c = sharedCodec(t)
 	case t.Kind() == reflect.Struct || t.Kind() == reflect.Array:
 		*c = known.composite(t)
 	case t.Kind() == reflect.Slice:
@@ -54,6 +56,9 @@ func sharedPointer(t reflect.Type) bool {
 		t.Implements(reflect.TypeFor[error]()) && t.Elem().PkgPath() != "main" ||
 		t.Implements(reflect.TypeFor[reflect.Type]())
 }
+
+// isHandle reports whether t is a unique.Handle, as in a netip.Addr: its pointer is its value.
+func isHandle(t reflect.Type) bool { return t.PkgPath() == "unique" }
 
 func flatCodec(size uintptr) codec {
 	return codec{

@@ -49,7 +49,7 @@ func mutable(t reflect.Type) bool {
 		return mutable(t.Elem())
 	case reflect.Struct:
 		for i := range t.NumField() {
-			if mutable(t.Field(i).Type) {
+			if !isHandle(t) && mutable(t.Field(i).Type) {
 				return true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"net/netip"
 	"reflect"
 	"regexp"
 	"slices"
@@ -56,6 +57,9 @@ func TestEncodingKeepsValues(t *testing.T) {
 	}
 	if got := roundTrip(t, true, regexp.MustCompile("a+")); got[0].FindString("baa") != "aa" {
 		t.Errorf("got the regexp %v", got[0])
+	}
+	if address := netip.MustParseAddr("10.0.0.1"); roundTrip(t, false, address)[0] != address {
+		t.Error("an address changed")
 	}
 	if got := roundTrip[error](t, false, io.EOF); !errors.Is(got[0], io.EOF) {
 		t.Error("an error lost its identity")
