@@ -22,13 +22,15 @@ import (
 // Its error continues a sentence that starts with the cell's value.
 type setter func(p unsafe.Pointer, s string) error
 
-// structFiller returns a function that stores the current row in the batch's next record.
-func (l *layout) structFiller(f *text.File, task *scan.Task, r *rows, batch *scan.Batch) func() error {
-	type step struct {
-		offset        uintptr
-		field, column int
-		set           setter
-	}
+// A step fills one field.
+type step struct {
+	offset        uintptr
+	field, column int
+	set           setter
+	parser        *parser // nil if the file has no column for the field
+}
+
+func (l *layout) steps(f *text.File, task *scan.Task, r *rows) []step {
 	var steps []step
 	for i, field := range l.fields {
 		column := l.columns[i]
@@ -37,7 +39,7 @@ func (l *layout) structFiller(f *text.File, task *scan.Task, r *rows, batch *sca
 			steps = append(steps, step{field.Offset, i, 0, func(p unsafe.Pointer, _ string) error {
 				*(*unsafe.Pointer)(p) = nil
 				return nil
-			}})
+			}, nil})
 			continue
 		}
 		p := &parser{
@@ -49,19 +51,41 @@ func (l *layout) structFiller(f *text.File, task *scan.Task, r *rows, batch *sca
 		if task.Decimal != 0 && isNumber(field.Type) {
 			p.use(map[rune]cell.Style{'.': cell.DecimalPoint, ',': cell.DecimalComma}[task.Decimal])
 		}
-		steps = append(steps, step{field.Offset, i, column, p.setter(field.Type)})
+		steps = append(steps, step{field.Offset, i, column, p.setter(field.Type), p})
 	}
+	return steps
+}
+
+// readStructs adds the rows to a batch of structs.
+func (l *layout) readStructs(f *text.File, task *scan.Task, r *rows, batch *scan.Batch) error {
+	steps := l.steps(f, task, r)
+	quick := l.newQuickRow(steps)
 	first, size := batch.Records.UnsafePointer(), batch.Records.Type().Elem().Size()
-	return func() error {
-		at, cells := unsafe.Add(first, uintptr(batch.N)*size), r.cells
-		for i := range steps {
-			s := &steps[i]
-			if err := s.set(unsafe.Add(at, s.offset), cells[s.column]); err != nil {
-				return l.explain(s.field, cells[s.column], err)
+	next := func() unsafe.Pointer { return unsafe.Add(first, uintptr(batch.N)*size) }
+	fill := func() error {
+		at := next()
+		for _, s := range steps {
+			if err := s.set(unsafe.Add(at, s.offset), r.cells[s.column]); err != nil {
+				return l.explain(s.field, r.cells[s.column], err)
 			}
 		}
 		return nil
 	}
+	return l.each(r, task, fill, func() error {
+		// After each row that took the long way, try the short way for those that follow.
+		rest := r.rest
+		for r.quoted = r.quoted[:0]; ; {
+			if err := batch.Keep(); err != nil || quick == nil || r.extended {
+				return err
+			}
+			n := quick.store(next(), rest)
+			if n == 0 {
+				r.rest = rest
+				return nil
+			}
+			r.unread, rest = len(rest), rest[n:]
+		}
+	})
 }
 
 func (l *layout) explain(field int, value string, err error) error {

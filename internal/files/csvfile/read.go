@@ -71,11 +71,10 @@ func (c *Reader) Read(task *scan.Task, split scan.Split, batch *scan.Batch) erro
 			return err
 		}
 		task.Where = r.place
-		fill := l.mapFiller(r, batch)
 		if c.fields != nil {
-			fill = l.structFiller(f, task, r, batch)
+			return l.readStructs(f, task, r, batch)
 		}
-		return l.each(r, task, fill, batch.Keep)
+		return l.readMaps(task, r, batch)
 	})
 }
 
@@ -142,18 +141,15 @@ func (l *layout) keys() []string {
 	return keys
 }
 
-func (l *layout) mapFiller(r *rows, batch *scan.Batch) func() error {
-	if l.fields != nil {
-		return nil
-	}
+func (l *layout) readMaps(task *scan.Task, r *rows, batch *scan.Batch) error {
 	keys := l.keys()
 	records := batch.Records.Interface().([]map[string]string)
-	return func() error {
+	return l.each(r, task, func() error {
 		row := make(map[string]string, len(keys))
 		for i, key := range keys {
 			row[key] = r.cells[i]
 		}
 		records[batch.N] = row
 		return nil
-	}
+	}, batch.Keep)
 }
