@@ -127,6 +127,8 @@ func TestBadCSV(t *testing.T) {
 	fails(t, func() { sc.CSV("a.csv", row{}).Count() }, "a.csv:1", "field N", `"count"`)
 	write(t, "a.csv", "name,n,n,day\n")
 	fails(t, func() { sc.CSV("a.csv", row{}).Count() }, "fits both")
+	fails(t, func() { sc.CSV(write(t, "a.csv", "\n\"name,n,day\na,1,\n"), row{}).Count() }, "quote not closed")
+	fails(t, func() { sc.CSV(write(t, "a.csv", "n\xe4me,n,day\n"), row{}).Count() }, "field Name", "rdd.Encoding")
 	fails(t, func() { sc.CSV("a.csv", struct{ C chan int }{}) }, "field C")
 
 	write(t, "a.csv", "name,n,day\n"+strings.Repeat("a,1,NA\nb,x,\nc\n", 50))
@@ -174,4 +176,31 @@ func TestSchema(t *testing.T) {
 	} {
 		equal(t, strings.Join(strings.Fields(fmt.Sprint(sc.Schema(path))), " "), "type Record struct { "+want+" }")
 	}
+}
+
+// A block's last row always takes the long way, so a file of one row checks the short way.
+func TestQuickRowsAgreeWithCarefulOnes(t *testing.T) {
+	sc := start(t)
+	type row struct {
+		S string
+		N *int
+		F float64
+		P *string
+	}
+	cells := []string{"", " ", "1", "-12", "1.5", `""`, `"7"`, `" "`, `"a""b"`, `"a" `, `"a"b`, `a"b`, " 3", "3 ", "a\tb", "12345678", "é2345678", "\"a\nb\"", "1,2"}
+	random := rand.New(rand.NewPCG(11, 12))
+	const header = "s,n,x,f,p\n"
+	var all strings.Builder
+	var want []row
+	for range 1500 {
+		var line []string
+		for range 5 {
+			line = append(line, cells[random.IntN(len(cells))])
+		}
+		text := strings.Join(line, ",") + []string{"\n", "\r\n", "\r"}[random.IntN(3)]
+		all.WriteString(text)
+		want = append(want, rdd.Collect[row](sc.CSV(write(t, "one", header+text), row{}, rdd.SkipBadRecords, rdd.Decimal('.')))...)
+	}
+	equal(t, len(want) > 100, true)
+	equal(t, rdd.Collect[row](sc.CSV(write(t, "all", header+all.String()), row{}, rdd.SkipBadRecords, rdd.Decimal('.'))), want)
 }

@@ -20,6 +20,7 @@ func TestFormsOfJSON(t *testing.T) {
 		"\xef\xbb\xbf" + first + "\r\n\r\n " + second + " \r\n",
 		"[" + first + "," + second + "]",
 		"\n[\n  " + first + ",\n  " + second + "\n]\n",
+		`{"a":[` + "\n 1]," + first[1:] + second,
 		"{\n" + first[1:] + "\n{\n" + second[1:],
 	} {
 		for _, n := range []int{1, 3, 50} {

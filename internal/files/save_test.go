@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +78,11 @@ func TestWhatIsSavedReadsBackEqual(t *testing.T) {
 	lines := []string{"\xef\xbb\xbfa", "", "b\tc"}
 	sc.Parallelize(lines, 5).SaveAsTextFile("lines.gz", rdd.SingleFile)
 	equal(t, rdd.Collect[string](sc.TextFile("lines.gz")), lines)
+
+	type date time.Time
+	dates := []struct{ D date }{{date(day(3, 4))}}
+	sc.Parallelize(dates).SaveAsCSV("dates")
+	equal(t, sc.CSV("dates", dates[0]).Collect(), any(dates))
 
 	type lone struct{ Value *float64 }
 	sc.Parallelize([]*float64{nil, new(1.234)}, 3).SaveAsCSV("lone", rdd.Separator(';'))
@@ -164,4 +170,22 @@ func TestParquetReadsOnlyTheStructsColumns(t *testing.T) {
 	fails(t, func() { sc.Parquet("a.parquet", struct{ Padding int }{}).Count() }, "does not fit")
 	fails(t, func() { sc.Parquet("a.parquet", struct{ Name string }{}).Count() }, "field Name")
 	fails(t, func() { sc.Parquet(write(t, "b.parquet", "a,b\n")).Count() }, "b.parquet cannot be read as Parquet")
+}
+
+func TestDamagedParquetIsAnErrorOfTheFile(t *testing.T) {
+	sc := start(t)
+	sc.Parallelize(samples(20)).SaveAsParquet("a.parquet", rdd.SingleFile)
+	whole, err := os.ReadFile("a.parquet")
+	must(t, err)
+	random := rand.New(rand.NewPCG(9, 10))
+	for range 400 {
+		damaged := slices.Clone(whole)
+		damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
+		write(t, "b.parquet", string(damaged))
+		for _, read := range []func(){func() { sc.Parquet("b.parquet").Count() }, func() { sc.Schema("b.parquet") }} {
+			if err := rdd.Try(read); err != nil {
+				contains(t, err.Error(), "b.parquet")
+			}
+		}
+	}
 }

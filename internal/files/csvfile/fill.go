@@ -147,7 +147,7 @@ func (p *parser) setter(t reflect.Type) setter {
 			return nil
 		}
 	case record.IsBytes(t):
-		return store(func(s string) ([]byte, error) { return []byte(s), nil })
+		return store(func(s string) ([]byte, error) { return append([]byte(nil), s...), nil })
 	}
 	switch t.Kind() {
 	case reflect.String:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rddsh/rddsh/internal/files/cell"
 	"github.com/rddsh/rddsh/internal/files/record"
@@ -101,7 +102,14 @@ func newGuess(head string, from int, separator string, fields []record.Field, no
 	case fields == nil:
 		g.header = g.belowTitles()
 	default:
+		wanted := map[string]bool{}
+		for _, f := range fields {
+			wanted[record.Fold(f.Name)] = true
+		}
 		for i, row := range g.rows {
+			if !slices.ContainsFunc(row.cells, func(c string) bool { return wanted[record.Fold(c)] }) {
+				continue
+			}
 			columns, _ := record.Match(fields, headerNames(row.cells))
 			n := len(slices.DeleteFunc(columns, func(c int) bool { return c < 0 }))
 			// A title may be the very word that names a column.
@@ -168,31 +176,28 @@ func readLayout(f *text.File, task *scan.Task, fields []record.Field) (*layout, 
 		if order := cmp.Or(cmp.Compare(g.matched, best.matched), cmp.Compare(g.regular, best.regular)); i == 0 || order > 0 || order == 0 && tie {
 			best = g
 		}
+		if !task.NoHeader && len(fields) > 1 && best.matched == len(fields) {
+			break
+		}
 	}
 	l := &layout{separator: best.separator, fields: fields}
 	dataStart := from
 	switch {
-	case len(best.rows) == 0 && !(task.NoHeader && strings.Contains(head, `"`)):
-		if r := newRows(nil, l.separator); strings.Contains(head, `"`) {
-			if r.rest = head; !r.cut() {
-				return nil, fmt.Errorf("%s:1: a quote opens in the header and is not closed", f.Name)
-			}
-		}
+	case len(best.rows) == 0 && len(strings.TrimSpace(head)) < sampleSize && !endsInQuotes(head, l.separator, false):
 		l.empty = true
 		return l, nil
 	case task.NoHeader:
-		err = l.byPosition(best)
+		err = l.byPosition(best, f.Name)
+	case len(best.rows) == 0:
+		err = fmt.Errorf("%s: no header is found at the start of the file; is a quote not closed?", f.Name)
 	default:
 		header := best.rows[best.header]
 		dataStart = header.end
 		err = l.byHeader(header, best, task, scan.Place{File: f.Name, Line: int64(text.CountBreaks(head[:header.start])) + 1})
 	}
 	if err != nil {
-		if task.NoHeader {
-			err = fmt.Errorf("%s: %w", f.Name, err)
-		}
-		if opts := task.Options; opts.Encoding == "" {
-			f.CheckText(head)
+		if !utf8.ValidString(head) {
+			err = fmt.Errorf("%w. The file is not UTF-8; rdd.Encoding names its encoding", err)
 		}
 		return nil, err
 	}
@@ -205,10 +210,10 @@ func readLayout(f *text.File, task *scan.Task, fields []record.Field) (*layout, 
 	return l, err
 }
 
-func (l *layout) byPosition(g guess) error {
+func (l *layout) byPosition(g guess, file string) error {
 	width := cmp.Or(g.width, len(l.fields))
 	if width < len(l.fields) {
-		return fmt.Errorf("the rows have %d cells, and the struct has %d fields; without a header, fields take the columns in order", width, len(l.fields))
+		return fmt.Errorf("%s: the rows have %d cells, and the struct has %d fields; without a header, fields take the columns in order", file, width, len(l.fields))
 	}
 	for i := range width {
 		l.names = append(l.names, "_c"+strconv.Itoa(i))

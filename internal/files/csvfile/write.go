@@ -194,7 +194,7 @@ func NewFormat(t reflect.Type, opts scan.Options) Format {
 	switch {
 	case record.IsTime(t):
 		return func(dst []byte, v reflect.Value) ([]byte, error) {
-			when := v.Addr().Interface().(*time.Time)
+			when := record.Time(v)
 			if opts.DateLayout != "" {
 				return when.AppendFormat(dst, opts.DateLayout), nil
 			}

@@ -75,14 +75,14 @@ func mismatch(s string, t reflect.Type) error {
 
 func (d *decoders) notNull(t reflect.Type) Decoder {
 	switch {
-	case record.IsTime(t):
+	case record.IsTime(t) && !readsJSON(t):
 		dates := cell.Dates{Layout: d.dateLayout}
 		return func(s string, v reflect.Value) error {
 			when, ok := dates.Parse(unquote(s))
 			if !ok {
 				return fmt.Errorf(`%s is not a date, or is an ambiguous one; give its layout, as in rdd.DateLayout("02/01/2006")`, scan.Quote(unquote(s)))
 			}
-			*v.Addr().Interface().(*time.Time) = when
+			*record.Time(v) = when
 			return nil
 		}
 	case readsJSON(t):
@@ -118,7 +118,7 @@ func (d *decoders) notNull(t reflect.Type) Decoder {
 }
 
 func readsJSON(t reflect.Type) bool {
-	return !record.IsTime(t) && reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+	return t != reflect.TypeFor[time.Time]() && reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
 }
 
 // scalar accepts numbers and booleans in quotes, and any scalar as a string.

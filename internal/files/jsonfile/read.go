@@ -79,8 +79,10 @@ func isLines(f *text.File) (bool, error) {
 	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF {
 		return false, f.Unreadable(err)
 	}
-	first, _ := text.CutLine(string(bytes.TrimSpace(head[:n])))
-	return !strings.HasPrefix(first, "[") && strings.TrimSpace(first) != "{", nil
+	first, rest := text.CutLine(string(bytes.TrimSpace(head[:n])))
+	first = strings.TrimSpace(first)
+	goesOn := strings.HasPrefix(first, "{") && strings.ContainsAny(first[len(first)-1:], ",[{") && strings.IndexAny(rest, " \t\"") == 0
+	return !strings.HasPrefix(first, "[") && first != "{" && !goesOn, nil
 }
 
 func eachLine(f *text.File, task *scan.Task, split scan.Split, use func(string) error) error {

@@ -94,9 +94,9 @@ func (e *encoders) of(t reflect.Type) Encoder {
 
 func (e *encoders) notNil(t reflect.Type) Encoder {
 	switch {
-	case record.IsTime(t):
+	case record.IsTime(t) && !readsJSON(t):
 		return func(dst []byte, v reflect.Value) ([]byte, error) {
-			dst, err := AppendTime(append(dst, '"'), *v.Addr().Interface().(*time.Time))
+			dst, err := AppendTime(append(dst, '"'), *record.Time(v))
 			return append(dst, '"'), err
 		}
 	case readsJSON(t):

@@ -52,7 +52,7 @@ func newSetter(n *node, t reflect.Type) setter {
 			return nil
 		}
 		return func(v reflect.Value, value parquet.Value) error {
-			*v.Addr().Interface().(*time.Time) = instant(annotation, value).UTC()
+			*record.Time(v) = instant(annotation, value).UTC()
 			return nil
 		}
 	case physical == parquet.Boolean:

@@ -304,7 +304,7 @@ func sized(n int64, t reflect.Type) parquet.Value {
 }
 
 func int96(v reflect.Value) parquet.Value {
-	t := v.Addr().Interface().(*time.Time)
+	t := record.Time(v)
 	midnight := t.Truncate(24 * time.Hour)
 	nanos := t.Round(0).Sub(midnight)
 	return parquet.Int96Value(deprecated.Int96{uint32(nanos), uint32(nanos >> 32), uint32(midnight.Unix()/secondsPerDay + julianEpoch)})

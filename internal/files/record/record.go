@@ -76,8 +76,13 @@ func Addressable(v reflect.Value) reflect.Value {
 	return c
 }
 
-// IsTime reports whether t is time.Time.
-func IsTime(t reflect.Type) bool { return t == reflect.TypeFor[time.Time]() }
+// IsTime reports whether t is time.Time, or is defined as it and does not parse itself.
+func IsTime(t reflect.Type) bool {
+	return t == reflect.TypeFor[time.Time]() || t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()) && !ReadsText(t)
+}
+
+// Time returns the address of v, whose type IsTime.
+func Time(v reflect.Value) *time.Time { return (*time.Time)(v.Addr().UnsafePointer()) }
 
 // IsDuration reports whether t is time.Duration.
 func IsDuration(t reflect.Type) bool { return t == reflect.TypeFor[time.Duration]() }
@@ -89,7 +94,7 @@ func IsBytes(t reflect.Type) bool {
 
 // ReadsText reports whether a t parses itself, as netip.Addr and big.Int do.
 func ReadsText(t reflect.Type) bool {
-	return !IsTime(t) && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	return t != reflect.TypeFor[time.Time]() && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 // WritesText reports whether a t formats itself, and can parse the result.
