@@ -73,8 +73,8 @@ JupyterLab:
   jupyter lab --gateway-url=%[1]s --GatewayClient.auth_token=%[2]s
 VS Code, as an "Existing Jupyter Server":
   %[1]s/?token=%[3]s
-To run a notebook in place:
-  JUPYTER_GATEWAY_URL=%[1]s/%[2]s JUPYTER_GATEWAY_WS_URL=ws://%[4]s/%[2]s jupyter nbconvert --execute --inplace --ExecutePreprocessor.kernel_manager_class=jupyter_server.gateway.managers.GatewayKernelManager NOTEBOOK.ipynb
+To run a notebook in place, from its folder:
+  KERNEL_WORKING_DIR="$PWD" JUPYTER_GATEWAY_URL=%[1]s/%[2]s JUPYTER_GATEWAY_WS_URL=ws://%[4]s/%[2]s jupyter nbconvert --execute --inplace --ExecutePreprocessor.kernel_manager_class=jupyter_server.gateway.managers.GatewayKernelManager NOTEBOOK.ipynb
 
 Ctrl-C stops the server and its kernels. Quit JupyterLab first.
 `, "http://"+hostPort, token, url.QueryEscape(token), hostPort)
