@@ -23,6 +23,8 @@ type Request struct {
 	// Each, if set, receives the records in order, on the calling goroutine, as
 	// they are computed. It may return Enough.
 	Each Yield
+	// Watch, if set, is called on the calling goroutine before each task starts. It may return nil.
+	Watch func(s Stage, partition int) Watcher
 }
 
 // Enough ends a stream early, without failure.

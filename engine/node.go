@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/fn"
@@ -38,6 +39,7 @@ type Node struct {
 	checkpoint checkpointState
 	faults     map[int]int // partition to the failures still to be injected
 	history    map[int]Computed
+	started    atomic.Bool
 }
 
 // A Plan is how a node is computed. It is plain data, so that it can be sent

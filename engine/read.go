@@ -17,12 +17,17 @@ type Part struct {
 	// BatchSize is the most records to yield at once. It is 1 where laziness
 	// must show record by record, as in Take.
 	BatchSize int
+	// Pull, if set, reads the partitions of narrow parents in place of Read, for a replay.
+	Pull func(parent *Node, partition, batchSize int, yield Yield) error
 }
 
 // Read passes a partition's records to yield. It is the only way to get them:
 // from the cache if they are there, and otherwise by the node's plan, which
 // after a checkpoint is to read that.
 func (t *Task) Read(node *Node, partition, batchSize int, yield Yield) error {
+	if t.watcher != nil {
+		yield = t.watcher(node, partition, yield)
+	}
 	if node.takeFault(partition) {
 		// Do some of the work first, as a real failure would.
 		injected := fmt.Errorf("partition %d of %s failed because of FailTask", partition, node)
@@ -52,7 +57,8 @@ func (t *Task) cachedOrComputed(node *Node, partition, batchSize int, yield Yiel
 }
 
 func (t *Task) compute(node *Node, partition, batchSize int, yield Yield) error {
-	p := Part{t, node.Listed()[partition], node, node.Plan(), batchSize}
+	p := Part{Task: t, Partition: node.Listed()[partition], Node: node, Plan: node.Plan(), BatchSize: batchSize}
+	node.started.Store(true)
 	records := int64(0)
 	err := p.Plan.Op.Compute(p, func(b column.Batch) error {
 		if t.Context.Err() != nil {
@@ -85,6 +91,8 @@ func (p Part) Input(dep int) Stream {
 			var err error
 			if d.Shuffle != nil {
 				err = d.Shuffle.read(source, p.Chunked(p.BatchSize, yield))
+			} else if p.Pull != nil {
+				err = p.Pull(d.Parent, source, p.BatchSize, yield)
 			} else {
 				err = p.Read(d.Parent, source, p.BatchSize, yield)
 			}

@@ -140,6 +140,7 @@ func (r *stageRunner) start(ctx context.Context, abandoned <-chan struct{}) {
 		task:    j.engine.newTask(ctx, r.bulkSize), wanted: j.Limit - j.taken, delivered: j.delivered,
 		err: errors.New("a function ended its goroutine"),
 	}
+	r.watch(a.task, a.Partition)
 	r.queue, r.idle, r.active = r.queue[1:], r.idle[1:], r.active+1
 	go func() {
 		defer func() {

@@ -18,6 +18,7 @@ type Task struct {
 
 	engine   *Engine
 	bulkSize int // the batch size where no one is watching records go by
+	watcher  Watcher
 	calls    map[fn.Func]*Call
 	computed []computedPart
 	spools   []*store.Spool // freed when the task ends, unless a stage adopts them

@@ -141,8 +141,9 @@ type Totals struct {
 }
 
 // Stats returns running totals of jobs, stages, tasks, bytes and cache use.
-func (sc *Context) Stats() Totals {
-	t := sc.engine.Totals()
+func (sc *Context) Stats() Totals { return totalsOf(sc.engine.Totals()) }
+
+func totalsOf(t engine.Totals) Totals {
 	return Totals{
 		t.Jobs, t.Stages, t.SkippedStages, t.Tasks, t.FailedTasks,
 		int(t.BytesRead), int(t.ShuffleBytes), int(t.SpilledBytes), int(t.CacheHits), int(t.CacheMisses),

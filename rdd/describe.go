@@ -1,0 +1,273 @@
+package rdd
+
+// This file shows an RDD's five properties.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/viz"
+)
+
+// String gives the RDD's name, record type and partitions, and what has run. It runs no job.
+func (r *RDD) String() string {
+	if r == nil || r.node == nil {
+		return "<nil>"
+	}
+	cache, _ := r.sc.cacheState(r.node)
+	return viz.Escape(fmt.Sprintf("%s, an RDD of %s: %s", title(r.node), recordName(r.types()),
+		joinPresent("; ", r.sc.survey(r.node).partitions(r.node), cache, runState(r.node))))
+}
+
+// View shows the RDD as a cell's value.
+func (r *RDD) View() viz.View { return viz.Plain(r.String()) }
+
+// A Partition describes one piece of an RDD. It holds no records.
+type Partition struct {
+	Index     int
+	Holds     string   // a source's share of its input, or else the partitions that it is made from
+	Locations []string // the hosts that would compute it best
+	Cache     string   // a Block's State, or "" if the RDD is not marked
+}
+
+// Partitions are an RDD's partitions. They print as a table.
+type Partitions []Partition
+
+// Partitions lists the partitions. It may list files, but runs no job.
+func (r *RDD) Partitions() Partitions {
+	s := r.step("Partitions")
+	listed, err := s.sc.engine.Partitions(running.Context(), r.node)
+	if err != nil {
+		s.failf("%s: %w", partitionsUnknown, err)
+	}
+	partitions, plan := make(Partitions, len(listed)), r.node.Plan()
+	for i, p := range listed {
+		partitions[i] = Partition{Index: i, Holds: holds(plan, p), Locations: slices.Clone(p.Locations)}
+	}
+	for _, b := range blocksOf(r.node, s.sc.storedBlocks()) {
+		partitions[b.Partition].Cache = b.State
+	}
+	return partitions
+}
+
+func holds(plan engine.Plan, p engine.Partition) string {
+	if len(plan.Deps) == 0 {
+		return cmp.Or(p.Label, "what its Compute returns")
+	}
+	if union, ok := p.Detail.(op.UnionPart); ok && plan.Deps[union.Dep].Shuffle == nil {
+		return fmt.Sprintf("partition %d of %s", union.Partition, plan.Deps[union.Dep].Parent)
+	}
+	var parts []string
+	for i, dep := range plan.Deps {
+		switch sources := plan.Sources(p, i); {
+		case len(sources) == 0:
+		case dep.Shuffle != nil:
+			parts = append(parts, fmt.Sprintf("bucket %d of every partition of %s", sources[0], dep.Parent))
+		case len(sources) == 1:
+			parts = append(parts, fmt.Sprintf("partition %d of %s", sources[0], dep.Parent))
+		default:
+			parts = append(parts, fmt.Sprintf("partitions %s of %s", numberList(sources), dep.Parent))
+		}
+	}
+	return briefList(parts)
+}
+
+func numberList(numbers []int) string {
+	texts := make([]string, len(numbers))
+	for i, n := range numbers {
+		texts[i] = strconv.Itoa(n)
+	}
+	return briefList(texts)
+}
+
+// briefList joins the first few items, and counts the rest.
+func briefList(items []string) string {
+	const shown = 4
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %s more", strings.Join(items[:shown], ", "), commas(len(items)-shown))
+}
+
+func (ps Partitions) String() string { return ps.View().String() }
+
+// View returns the partitions as a table.
+func (ps Partitions) View() viz.View {
+	headers := []string{"Partition", "Holds"}
+	located := slices.ContainsFunc(ps, func(p Partition) bool { return len(p.Locations) > 0 })
+	if located {
+		headers = append(headers, "Prefers")
+	}
+	marked := len(ps) > 0 && ps[0].Cache != ""
+	if marked {
+		headers = append(headers, "Cache")
+	}
+	return abridged("", headers, ps, func(_ int, p Partition) []string {
+		row := []string{strconv.Itoa(p.Index), p.Holds}
+		if located {
+			row = append(row, briefList(p.Locations))
+		}
+		if marked {
+			row = append(row, p.Cache)
+		}
+		return row
+	})
+}
+
+// A Dependency is how an RDD gets records from one of its parents.
+type Dependency struct {
+	Parent  *RDD
+	Shuffle bool   // each partition needs a share of all of the parent's; otherwise it is narrow
+	Kind    string // Spark's name for it, such as OneToOneDependency
+}
+
+// Dependencies are an RDD's dependencies. They print as a table.
+type Dependencies []Dependency
+
+// Dependencies lists the parents that this RDD is computed from. A source has none.
+func (r *RDD) Dependencies() Dependencies {
+	sc, plan := r.step("Dependencies").sc, r.node.Plan()
+	deps := make(Dependencies, len(plan.Deps))
+	for i, dep := range plan.Deps {
+		deps[i] = Dependency{&RDD{sc: sc, node: dep.Parent}, dep.Shuffle != nil, dependencyKind(plan.Op, dep)}
+	}
+	return deps
+}
+
+func dependencyKind(operator engine.Op, dep engine.Dependency) string {
+	if dep.Shuffle != nil {
+		return "ShuffleDependency"
+	}
+	switch operator := operator.(type) {
+	case op.Union:
+		if !operator.Merge {
+			return "RangeDependency"
+		}
+	case op.Coalesce, op.Cartesian, op.Custom:
+		return "NarrowDependency"
+	}
+	return "OneToOneDependency"
+}
+
+func (d Dependency) String() string {
+	return viz.Escape(fmt.Sprintf("%s on %s (%s)", d.width(), title(d.Parent.node), d.Kind))
+}
+
+func (d Dependency) width() string {
+	if d.Shuffle {
+		return "shuffle"
+	}
+	return "narrow"
+}
+
+func (ds Dependencies) String() string { return ds.View().String() }
+
+// View returns the dependencies as a table.
+func (ds Dependencies) View() viz.View {
+	if len(ds) == 0 {
+		return viz.Plain("no dependencies: this RDD is a source")
+	}
+	return abridged("", []string{"Parent", "Dependency", "Spark's name"}, ds, func(_ int, d Dependency) []string {
+		return []string{title(d.Parent.node), d.width(), d.Kind}
+	})
+}
+
+// PreferredLocations returns the hosts that would compute a partition best. Only
+// an RDD from NewRDD has any.
+func (r *RDD) PreferredLocations(partition int) []string {
+	s := r.step("PreferredLocations")
+	s.checkPartition(r, partition)
+	return append([]string{}, s.partitions(r)[partition].Locations...)
+}
+
+// Describe shows the five properties that are all there is to an RDD: its
+// partitions, dependencies, compute function, partitioner and preferred
+// locations. It runs no job.
+func (r *RDD) Describe() viz.View {
+	sc, n := r.step("Describe").sc, r.node
+	const shown = 4
+	failed, plan := sc.survey(n), n.Plan()
+	var partitions, deps, locations []string
+	for i, p := range n.Listed() {
+		if i < shown {
+			partitions = append(partitions, fmt.Sprintf("%d: %s", i, holds(plan, p)))
+		}
+		if len(p.Locations) > 0 {
+			locations = append(locations, fmt.Sprintf("%d: %s", i, briefList(p.Locations)))
+		}
+	}
+	for _, dep := range r.Dependencies() {
+		deps = append(deps, dep.String())
+	}
+	grid := &viz.Grid{Title: fmt.Sprintf("%s, a %s of %s", title(n), n.Kind, recordName(n.Types))}
+	add := func(property string, total int, lines ...string) {
+		if total > shown {
+			lines = append(lines[:shown:shown], fmt.Sprintf("and %s more", commas(total-shown)))
+		}
+		for _, line := range lines {
+			grid.Rows, property = append(grid.Rows, []string{property, line}), ""
+		}
+	}
+	add("Partitions", 1, failed.partitions(n))
+	add("", len(n.Listed()), partitions...)
+	add("Dependencies", len(deps), orNone(deps)...)
+	add("Compute", 1, joinPresent(" at ", n.Operator, n.Site.String()))
+	if code := strings.TrimSpace(n.Site.Text); code != "" {
+		add("", 1, code)
+	}
+	add("Partitioner", 1, r.Partitioner().String())
+	add("Preferred locations", len(locations), orNone(locations)...)
+	cache, _ := sc.cacheState(n)
+	grid.Footer = joinPresent("; ", cache, runState(n))
+	return grid
+}
+
+func orNone(lines []string) []string {
+	if len(lines) == 0 {
+		return []string{"none"}
+	}
+	return lines
+}
+
+// RDDs is a list of RDDs. It prints as a table.
+type RDDs []*RDD
+
+// RDDs lists the context's RDDs, oldest first. One that nothing refers to any
+// more leaves the list when it is garbage collected.
+func (sc *Context) RDDs() RDDs {
+	var all RDDs
+	for _, n := range sc.step("RDDs").sc.engine.Nodes() {
+		all = append(all, &RDD{sc: sc, node: n})
+	}
+	return all
+}
+
+func (rs RDDs) String() string { return rs.View().String() }
+
+// View returns the RDDs as a table.
+func (rs RDDs) View() viz.View {
+	if len(rs) == 0 {
+		return viz.Plain("no RDDs yet")
+	}
+	var nodes []*engine.Node
+	for _, r := range rs {
+		nodes = append(nodes, r.node)
+	}
+	failed := rs[0].sc.survey(nodes...)
+	grid := abridged("", []string{"RDD", "Records", "Partitions", "Cache", "Defined at"}, rs, func(_ int, r *RDD) []string {
+		partitions := commas(len(r.node.Listed()))
+		if failed[r.node] != nil {
+			partitions = "unknown"
+		}
+		cache, _ := r.sc.cacheState(r.node)
+		return []string{title(r.node), recordName(r.types()), partitions, cache, r.node.Site.String()}
+	})
+	grid.Footer = joinPresent("; ", grid.Footer, failed.first(nodes))
+	return grid
+}
