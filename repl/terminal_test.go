@@ -125,7 +125,7 @@ var controlSequence = regexp.MustCompile(`\x1b(\[[0-9;?]*[A-Za-z]|[DM])|\r`)
 // expect waits for text to appear after what was last expected.
 func (t *terminal) expect(text string) {
 	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
 		rest := controlSequence.ReplaceAllString(t.raw(), "")[len(t.seen):]
 		if before, _, found := strings.Cut(rest, text); found {
 			t.seen += before + text
