@@ -19,6 +19,8 @@ type Config struct {
 	Prepare func(ctx context.Context, funcs []fn.Func, work fn.Work) error
 	// Listen, if set, receives events on the goroutine that called Run.
 	Listen func(Event)
+	// Backend, if set, runs the tasks on a cluster.
+	Backend Backend
 }
 
 // An Engine runs jobs on the cores of this machine. It is safe for concurrent use.
@@ -91,11 +93,17 @@ func (e *Engine) Persist(n *Node, level store.Level) {
 	n.mu.Unlock()
 	if level == (store.Level{}) {
 		e.store.Forget(n.ID)
+		if backend := e.config.Backend; backend != nil {
+			backend.Forget(n)
+		}
 	}
 }
 
 // Cached returns the partitions of n that are stored.
 func (e *Engine) Cached(n *Node) []int {
+	if backend := e.config.Backend; backend != nil {
+		return partitionsOf(backend.Blocks(n))
+	}
 	cached := []int{}
 	if n.Level() != (store.Level{}) {
 		for i := range n.Listed() {

@@ -91,6 +91,9 @@ func (e *Engine) Run(ctx context.Context, request Request) (records column.Batch
 // run runs the stages in turn. When one finds shuffle output missing, it plans
 // again, and so recomputes just what was lost.
 func (j *jobRun) run(ctx context.Context, stages []Stage) error {
+	if j.engine.config.Backend != nil {
+		return j.runRemotely(ctx, stages)
+	}
 	for first := true; ; first = false {
 		if err := j.prepare(ctx, stages, first); err != nil {
 			return err

@@ -201,6 +201,12 @@ func (e *Engine) Partitions(ctx context.Context, node *Node) ([]Partition, error
 			continue
 		}
 		plan, listing := n.Plan(), Listing{Context: ctx, Cores: e.Cores()}
+		if len(plan.Deps) == 0 && n.ID != 0 {
+			var err error
+			if listing.Cores, err = e.Parallelism(ctx); err != nil {
+				return nil, err
+			}
+		}
 		for _, dep := range plan.Deps {
 			if dep.Shuffle != nil {
 				listing.Parents = append(listing.Parents, dep.Shuffle.Partitioner.N)

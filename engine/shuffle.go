@@ -36,6 +36,10 @@ type mapOutputs struct {
 	maps    int                  // the number needed
 	buckets map[int][]run        // an index of spools, made once they are all there
 	ranges  rangeState
+
+	// On a cluster, the driver has mapped and an executor has source.
+	mapped func() []int
+	source ShuffleSource
 }
 
 // A run is the pieces of one bucket in one map task's output.
@@ -48,6 +52,9 @@ type run struct {
 // NewShuffle returns a dependency on parent through a new shuffle.
 func (e *Engine) NewShuffle(parent *Node, p *Partitioner, combiner Combiner, types []reflect.Type) Dependency {
 	s := &Shuffle{e.next(&e.lastID.shuffle), p, combiner, types, &mapOutputs{spools: map[int]*store.Spool{}, maps: -1}}
+	if backend, id := e.config.Backend, s.ID; backend != nil {
+		s.mapped = func() []int { return backend.Mapped(id) }
+	}
 	runtime.AddCleanup(s, func(o *mapOutputs) { o.Lose() }, s.mapOutputs)
 	return Dependency{parent, s}
 }
@@ -69,6 +76,9 @@ func (o *mapOutputs) Lose() int {
 
 // Missing returns the map partitions, out of n, that have no output.
 func (o *mapOutputs) Missing(n int) (missing []int) {
+	if o.mapped != nil {
+		return unmapped(o.mapped(), n)
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.maps = n
@@ -114,6 +124,9 @@ func (o *mapOutputs) runs(bucket int) ([]run, bool) {
 }
 
 func (o *mapOutputs) size(bucket int) (bytes int64) {
+	if o.source != nil {
+		return o.source.Size(bucket)
+	}
 	runs, _ := o.runs(bucket)
 	for _, r := range runs {
 		for _, piece := range r.pieces {
@@ -132,6 +145,9 @@ type fetchError struct {
 func (e *fetchError) Error() string { return fmt.Sprintf("reading shuffle %d: %v", e.shuffle, e.cause) }
 
 func (s *Shuffle) read(bucket int, yield Yield) error {
+	if s.source != nil {
+		return s.source.Read(bucket, yield)
+	}
 	runs, complete := s.runs(bucket)
 	if !complete {
 		return &fetchError{s.ID, -1, store.ErrLost}

@@ -23,11 +23,13 @@ import (
 	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/host"
+	"github.com/rddsh/rddsh/internal/spark"
 )
 
 // A Context makes RDDs and runs their jobs. In the shell it is called sc.
 type Context struct {
 	engine       *engine.Engine
+	cluster      *spark.Cluster // nil for the local engine
 	config       host.Config
 	progress     progressClock
 	lastSharedID atomic.Int64
@@ -40,6 +42,8 @@ type Context struct {
 type Option func(*host.Config)
 
 // Master says where jobs run: "local" on every core, or "local[N]" on N.
+// In an rddsh session it may also be Spark's: "spark://HOST:PORT", or "spark:"
+// and any other master that Spark knows, as in "spark:yarn".
 func Master(master string) Option { return func(c *host.Config) { c.Master = master } }
 
 // Memory sets the budget, in bytes, that the cache, shuffles and sorts share.
@@ -65,12 +69,15 @@ func NewContext(options ...Option) (*Context, error) {
 	if sc.config.Session != nil {
 		config.Prepare = sc.config.Session.Prepare
 	}
+	if config.Backend, err = sc.connect(); err != nil {
+		return nil, err
+	}
 	sc.engine = engine.New(config)
 	return sc, nil
 }
 
 func localCores(master string) (int, error) {
-	if master == "" || master == "local" || master == "local[*]" {
+	if _, remote := spark.ParseMaster(master); remote || master == "" || master == "local" || master == "local[*]" {
 		return 0, nil
 	}
 	count, opened := strings.CutPrefix(master, "local[")
@@ -78,17 +85,30 @@ func localCores(master string) (int, error) {
 	if n, err := strconv.Atoi(count); opened && closed && err == nil && 0 < n && n <= maxCores {
 		return n, nil
 	}
-	return 0, fmt.Errorf("unknown master %q: use local, or local[N] with N from 1 to %d", master, maxCores)
+	return 0, fmt.Errorf("unknown master %q: use local, local[N] with N from 1 to %d, or spark://HOST:PORT", master, maxCores)
 }
 
 // Close removes the context's temporary files. Its RDDs cannot be used afterwards.
-func (sc *Context) Close() error { return sc.engine.Close() }
+func (sc *Context) Close() error {
+	if sc.cluster != nil {
+		sc.cluster.Close()
+	}
+	return sc.engine.Close()
+}
 
 // DefaultParallelism returns the number of tasks that run at once, which is
 // also the default partition count of Parallelize and Range.
-func (sc *Context) DefaultParallelism() int { return sc.engine.Cores() }
+func (sc *Context) DefaultParallelism() int {
+	if sc.cluster != nil {
+		return sc.clusterCores()
+	}
+	return sc.engine.Cores()
+}
 
 func (sc *Context) String() string {
+	if sc.cluster != nil {
+		return "rdd.Context: on Spark, master " + sc.config.Master
+	}
 	return fmt.Sprintf("rdd.Context: %d cores, memory budget %s", sc.engine.Cores(), engine.Size(sc.engine.Store().Budget()))
 }
 

@@ -10,6 +10,7 @@ import (
 func (sc *Context) faultStep(method string, r *RDD) step {
 	s := sc.step(method)
 	s.checkOther(r)
+	s.checkLocal("stop an executor to see Spark recover")
 	return s
 }
 

@@ -39,8 +39,12 @@ type accumulator struct {
 	sum  *engine.Accumulator
 }
 
-func (sc *Context) newAccumulator(name string) accumulator {
-	return accumulator{name, &engine.Accumulator{ID: int(sc.lastSharedID.Add(1))}}
+func (sc *Context) newAccumulator(name string, kind reflect.Kind) accumulator {
+	sum := &engine.Accumulator{ID: int(sc.lastSharedID.Add(1))}
+	if sc.cluster != nil {
+		sc.cluster.Share(sum, kind)
+	}
+	return accumulator{name, sum}
 }
 
 // AccumulatorID returns a number that no other shared value of the context has.
@@ -62,7 +66,7 @@ type IntAccumulator struct{ accumulator }
 
 // IntAccumulator returns a new accumulator at 0.
 func (sc *Context) IntAccumulator(name string) *IntAccumulator {
-	return &IntAccumulator{sc.newAccumulator(name)}
+	return &IntAccumulator{sc.newAccumulator(name, reflect.Int)}
 }
 
 // Add adds n.
@@ -78,7 +82,7 @@ type FloatAccumulator struct{ accumulator }
 
 // FloatAccumulator returns a new accumulator at 0.
 func (sc *Context) FloatAccumulator(name string) *FloatAccumulator {
-	return &FloatAccumulator{sc.newAccumulator(name)}
+	return &FloatAccumulator{sc.newAccumulator(name, reflect.Float64)}
 }
 
 // Add adds x.

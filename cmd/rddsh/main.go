@@ -119,6 +119,8 @@ func dispatch(ctx context.Context, args []string, shared *sessionFlags) error {
 		return runKernel(ctx, args[1:], shared)
 	case "tutorial":
 		return runTutorial(ctx, args[1:], shared)
+	case "spark-worker":
+		return runSparkWorker(ctx)
 	case "help":
 		return flag.ErrHelp
 	}

@@ -98,14 +98,18 @@ func (l *Lifter) Close() {
 // rootName names the fragment that is the function itself.
 const rootName = "function"
 
-// Lift snapshots f, or says why tasks cannot run it.
-func (l *Lifter) Lift(f any, sig fn.Signature) (fn.Func, error) {
+func (l *Lifter) newGatherer() *gatherer {
 	g := &gatherer{importer: l.config.Importer, known: map[any]*part{}, places: places{}, current: &part{name: rootName}}
 	g.names.Reserve(rootName)
 	g.snapshot.funcs = map[address]int{}
 	g.copier = newCopier(&bridge{})
 	g.copier.deep, g.copier.visit = true, g.inspect
+	return g
+}
 
+// Lift snapshots f, or says why tasks cannot run it.
+func (l *Lifter) Lift(f any, sig fn.Signature) (fn.Func, error) {
+	g := l.newGatherer()
 	root, ok := g.function(reflect.ValueOf(f))
 	if !ok {
 		return fn.Native(reflect.ValueOf(f), sig), nil

@@ -1,0 +1,202 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/store"
+)
+
+// workerKey is the setting that names a binary for executors of another kind of machine.
+const workerKey = "spark.rddsh.worker"
+
+// Config sets up a Cluster.
+type Config struct {
+	Master string   // as Spark names it
+	Conf   []string // key=value
+	Memory int64    // each executor's budget for sorts and joins; 0 takes a share of its machine's
+	// ExportTypes encodes types, with their methods, for an Importer.
+	ExportTypes func([]reflect.Type) ([]byte, error)
+	TempDir     func() (string, error)
+	Notice      func(text string)
+}
+
+// A Cluster is an engine.Backend. It starts Spark on first need, and again if that has stopped.
+type Cluster struct {
+	config Config
+	worker string // the path of another binary than this one, if any
+
+	starting chan struct{} // a lock that can be waited for with a context
+	running  atomic.Pointer[driver]
+	life     context.Context
+	end      context.CancelCauseFunc
+
+	mu           sync.Mutex
+	accumulators map[int]*engine.Accumulator
+	floats       []int // the IDs of those that add float64
+}
+
+// New returns a Cluster, which must be closed.
+func New(config Config) (*Cluster, error) {
+	if config.Master == "" {
+		return nil, errors.New("the master spark: needs Spark's own name for one after it, as in spark:yarn or spark:local[2]")
+	}
+	c := &Cluster{config: config, starting: make(chan struct{}, 1), accumulators: map[int]*engine.Accumulator{}}
+	for _, setting := range config.Conf {
+		key, value, ok := strings.Cut(setting, "=")
+		if !ok || key == "" {
+			return nil, fmt.Errorf("the Spark setting %q must be key=value", setting)
+		}
+		if key == workerKey {
+			c.worker = value
+		}
+	}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	return c, nil
+}
+
+// Close ends the Spark application.
+func (c *Cluster) Close() {
+	c.end(errors.New("the context is closed"))
+	c.starting <- struct{}{}
+	defer func() { <-c.starting }()
+	if d := c.running.Swap(nil); d != nil {
+		d.stop()
+	}
+}
+
+func (c *Cluster) start(ctx context.Context) (d *driver, err error) {
+	select {
+	case c.starting <- struct{}{}:
+		defer func() { <-c.starting }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if c.life.Err() != nil {
+		return nil, context.Cause(c.life)
+	}
+	if d := c.running.Load(); d != nil && d.alive() {
+		return d, nil
+	} else if d != nil {
+		d.stop()
+		c.config.Notice("Spark's driver has stopped. Starting another; what was cached will be computed again.")
+	}
+	worker := c.worker
+	if worker == "" {
+		if worker, err = os.Executable(); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.life, cancel)()
+	d, err = startDriver(ctx, c.config, worker)
+	c.running.Store(d)
+	return d, err
+}
+
+// Parallelism implements engine.Backend.
+func (c *Cluster) Parallelism(ctx context.Context) (int, error) {
+	d, err := c.start(ctx)
+	if err != nil {
+		return 0, err
+	}
+	answer, err := d.ask(ctx, &message{kind: countExecutors}, nil)
+	if err != nil {
+		return 0, err
+	}
+	return max(1, int(answer[0])), nil
+}
+
+// Share lets tasks add to an accumulator of the given kind.
+func (c *Cluster) Share(a *engine.Accumulator, kind reflect.Kind) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.accumulators[a.ID] = a; kind == reflect.Float64 {
+		c.floats = append(c.floats, a.ID)
+	}
+}
+
+// Accumulator implements engine.Backend.
+func (c *Cluster) Accumulator(id int) *engine.Accumulator {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.accumulators[id]
+}
+
+func (c *Cluster) floatAccumulators() []int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.floats)
+}
+
+// Blocks implements engine.Backend.
+func (c *Cluster) Blocks(n *engine.Node) []store.BlockInfo {
+	blocks := c.running.Load().stored(boundary{node: n.ID})
+	for i := range blocks {
+		blocks[i].Records = n.History(blocks[i].Partition).Records
+	}
+	return blocks
+}
+
+// Mapped implements engine.Backend.
+func (c *Cluster) Mapped(shuffle int) (partitions []int) {
+	for _, b := range c.running.Load().stored(boundary{shuffle: shuffle}) {
+		partitions = append(partitions, b.Partition)
+	}
+	return partitions
+}
+
+// Forget implements engine.Backend.
+func (c *Cluster) Forget(n *engine.Node) {
+	if d := c.running.Load(); d != nil {
+		d.forget(boundary{node: n.ID})
+	}
+}
+
+// Run implements engine.Backend.
+func (c *Cluster) Run(ctx context.Context, s engine.Submission, report func(engine.Report) error, deliver func(int, column.Batch) error) error {
+	d, err := c.start(ctx)
+	if err != nil {
+		return err
+	}
+	step, err := (&planner{ctx: ctx, cluster: c, driver: d, steps: map[boundary]int{}}).submit(s)
+	if err != nil {
+		return err
+	}
+	defer d.tell((&message{kind: releaseStep}).add(step))
+	types := s.Node.Types
+	if s.Kind == engine.SampleStage {
+		types = types[:1]
+	}
+	batch, failures := column.NewBatch(types), failures{attempts: map[[2]int]int{}}
+	_, err = d.ask(ctx, (&message{kind: runStep}).add(step, s.Limit).add(s.Partitions...).addText(s.Label), func(m message) error {
+		if m.kind != taskResult {
+			r, err := d.readReport(m)
+			if err != nil {
+				return err
+			}
+			failures.note(r)
+			return report(r)
+		}
+		for _, data := range m.blobs {
+			if err := column.Decode(column.Frame{Data: data, Portable: true}, batch); err != nil {
+				return err
+			}
+			if err := deliver(int(m.numbers[0]), batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return failures.explain(err)
+}

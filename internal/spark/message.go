@@ -1,0 +1,113 @@
+// Package spark runs an engine's jobs on Apache Spark.
+//
+// The plan is cut at each boundary: a shuffle, a persisted node, or the job's
+// result. The nodes between boundaries are a step (step.go), which is sent as
+// plain data (plan.go) and becomes one RDD in a small Java driver (driver.go,
+// java/). Spark computes a partition of it by asking a worker, which is this
+// same binary (worker.go); the worker pulls its boundary inputs from Spark and
+// hands back encoded batches (exchange.go). Spark never looks inside a batch.
+package spark
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+)
+
+// A message passes between Go and Java. It is written as its kind, a count and
+// that many 64-bit numbers, then a count and that many blobs, each after its
+// length. Counts and lengths take 32 bits, and all is big-endian.
+type message struct {
+	kind    byte
+	numbers []int64
+	blobs   [][]byte
+}
+
+// To the driver. The first number identifies the request, here and in the answers.
+const (
+	addFile        = 'A' // path
+	defineStep     = 'D' // see planner.define
+	runStep        = 'R' // step, limit, partitions; label
+	cancelRun      = 'C' // the run's request
+	releaseStep    = 'X' // step
+	listStored     = 'S' // step; answers partition, memory and disk bytes for each
+	countExecutors = 'P' // answers cores, executors
+)
+
+// From the driver.
+const (
+	requestDone   = 'k'
+	requestFailed = 'x' // why
+	taskSucceeded = 't' // executor, reports
+	taskFailed    = 'f' // partition, milliseconds; executor, the step's name, why
+	taskResult    = 'r' // partition; batches
+)
+
+// Between an executor and its worker.
+const (
+	beginTask  = 'B' // partition, limit; the plan and the folder of files, if the step is new
+	askInput   = 'n' // stream, input, partition
+	giveInput  = 'I' // keys; batches, or none at the end
+	giveOutput = 'o' // key; batch
+	endTask    = 'e' // whether it failed; report
+)
+
+// maxBlob is the largest array that Java can make.
+const maxBlob = 1<<31 - 9
+
+func (m *message) add(numbers ...int) *message {
+	for _, n := range numbers {
+		m.numbers = append(m.numbers, int64(n))
+	}
+	return m
+}
+
+func (m *message) addText(texts ...string) *message {
+	for _, text := range texts {
+		m.blobs = append(m.blobs, []byte(text))
+	}
+	return m
+}
+
+func (m *message) write(w *bufio.Writer) error {
+	head := binary.BigEndian.AppendUint32([]byte{m.kind}, uint32(len(m.numbers)))
+	for _, n := range m.numbers {
+		head = binary.BigEndian.AppendUint64(head, uint64(n))
+	}
+	for _, blob := range m.blobs {
+		if len(blob) > maxBlob {
+			return fmt.Errorf("%d bytes are more than Spark can take at once; put the data in a file that the executors can read", len(blob))
+		}
+	}
+	// A bufio.Writer keeps its first error for Flush.
+	_, _ = w.Write(binary.BigEndian.AppendUint32(head, uint32(len(m.blobs))))
+	for _, blob := range m.blobs {
+		_, _ = w.Write(binary.BigEndian.AppendUint32(head[:0], uint32(len(blob))))
+		_, _ = w.Write(blob)
+	}
+	return w.Flush()
+}
+
+func readMessage(r *bufio.Reader) (m message, err error) {
+	if m.kind, err = r.ReadByte(); err != nil {
+		return m, err
+	}
+	read := func(n uint32) []byte {
+		data := make([]byte, n)
+		if err == nil {
+			if _, err = io.ReadFull(r, data); err != nil {
+				clear(data)
+			}
+		}
+		return data
+	}
+	count := func() uint32 { return binary.BigEndian.Uint32(read(4)) }
+	for data := read(8 * count()); len(data) > 0; data = data[8:] {
+		m.numbers = append(m.numbers, int64(binary.BigEndian.Uint64(data)))
+	}
+	for n := count(); n > 0 && err == nil; n-- {
+		m.blobs = append(m.blobs, read(count()))
+	}
+	return m, err
+}

@@ -1,0 +1,286 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/store"
+)
+
+// planVersion changes whenever a plan's or a report's meaning does.
+const planVersion = 1
+
+// A plan is a step as a worker receives it.
+type plan struct {
+	Version     int
+	Kind        engine.StageKind
+	FillsCache  bool
+	Dir         string
+	Memory      int64
+	Nodes       []plannedNode  // parents first; the step ends in the last
+	Child       plannedNode    // of a sample or map stage, which reads Shuffle
+	Shuffle     plannedShuffle // that the stage feeds
+	Bounds      column.Keys
+	Funcs       [][]byte
+	Plugins     []string
+	Shapes      []column.Shape // the column types, if they have no names
+	Types       []byte         // otherwise, the types as the session exported them
+	FloatAdders []int          // the accumulators that add float64
+}
+
+type plannedNode struct {
+	ID          int
+	Operator    string
+	Site        fn.Position
+	Types       []int
+	Partitioner value
+	Partitions  int
+	Details     map[int]value
+	Cached      bool // it is read from Input, and has no Op
+	Input       int
+	Op          value
+	Deps        []plannedDep
+}
+
+type plannedDep struct {
+	Parent   int // a position in Nodes, if narrow
+	Shuffled bool
+	Input    int
+	Shuffle  plannedShuffle
+	Types    []int // the parent's, if shuffled
+}
+
+type plannedShuffle struct {
+	ID                    int
+	Types                 []int
+	Partitioner, Combiner value
+}
+
+type planEncoder struct {
+	ctx   context.Context
+	held  map[string]reflect.Type
+	node  *engine.Node // being encoded
+	types []reflect.Type
+	funcs map[fn.Func]int
+	plan  plan
+	files []string
+	err   error
+}
+
+func (e *planEncoder) fail(err error) {
+	if e.err == nil && err != nil {
+		e.err = fmt.Errorf("cannot send %s (%s) to the cluster: %w", e.node.Operator, e.node.Site, err)
+	}
+}
+
+// encodePlan returns a step's plan, and the paths of the plugins that it names.
+func encodePlan(ctx context.Context, c *Cluster, s *step) (data []byte, plugins []string, err error) {
+	e := &planEncoder{ctx: ctx, held: heldTypes(), funcs: map[fn.Func]int{}}
+	p := &e.plan
+	*p = plan{Version: planVersion, Kind: s.Kind, FillsCache: s.level != store.Level{}, Dir: s.Dir, Memory: c.config.Memory, FloatAdders: c.floatAccumulators()}
+	positions := map[*engine.Node]int{}
+	for i, n := range s.nodes {
+		positions[n] = i
+		p.Nodes = append(p.Nodes, e.stepNode(s, n, positions))
+	}
+	if shuffle := s.Dep.Shuffle; shuffle != nil {
+		p.Child = e.outline(s.Child)
+		p.Shuffle = plannedShuffle{shuffle.ID, e.typeList(shuffle.Types), e.valueAt(&shuffle.Partitioner), e.valueAt(&shuffle.Combiner)}
+		if bounds := shuffle.Bounds(); bounds != nil {
+			p.Bounds = *bounds
+		}
+	}
+	if e.encodeTypes(c.config.ExportTypes); e.err != nil {
+		return nil, nil, e.err
+	}
+	if c.worker == "" { // a plugin fits only the binary that built it
+		plugins = e.files
+	}
+	for _, path := range plugins {
+		p.Plugins = append(p.Plugins, filepath.Base(path))
+	}
+	data, err = encode(p)
+	return data, plugins, err
+}
+
+func (e *planEncoder) valueAt(pointer any) value { return e.value(reflect.ValueOf(pointer).Elem()) }
+
+func (e *planEncoder) outline(n *engine.Node) plannedNode {
+	e.node = n
+	return plannedNode{ID: n.ID, Operator: n.Operator, Site: n.Site, Types: e.typeList(n.Types), Partitions: len(n.Listed())}
+}
+
+func (e *planEncoder) stepNode(s *step, n *engine.Node, positions map[*engine.Node]int) plannedNode {
+	out := e.outline(n)
+	if out.Input, out.Cached = s.cached[n]; out.Cached {
+		return out
+	}
+	plan := n.Plan()
+	out.Op, out.Partitioner, out.Details = e.valueAt(&plan.Op), e.valueAt(&n.Partitioner), map[int]value{}
+	for i, partition := range n.Listed() {
+		if partition.Detail != nil {
+			out.Details[i] = e.valueAt(&partition.Detail)
+		}
+	}
+	for _, dep := range plan.Deps {
+		planned := plannedDep{Parent: positions[dep.Parent]}
+		if dep.Shuffle != nil {
+			planned = plannedDep{Shuffled: true, Input: s.read[dep.Shuffle], Types: e.typeList(dep.Parent.Types)}
+			planned.Shuffle = plannedShuffle{ID: dep.Shuffle.ID, Types: e.typeList(dep.Shuffle.Types), Partitioner: e.valueAt(&dep.Shuffle.Partitioner)}
+		}
+		out.Deps = append(out.Deps, planned)
+	}
+	return out
+}
+
+func (e *planEncoder) function(f fn.Func) int {
+	if position, ok := e.funcs[f]; ok || e.err != nil {
+		return position
+	}
+	portable, ok := f.(fn.Portable)
+	if !ok {
+		e.fail(errors.New("its function has no source; write it as a func literal, as in func(s string) string { return f(s) }"))
+		return 0
+	}
+	data, files, err := portable.Export(e.ctx)
+	if err != nil {
+		e.err = err // it has a place of its own
+	}
+	for _, file := range files {
+		if !slices.Contains(e.files, file) {
+			e.files = append(e.files, file)
+		}
+	}
+	e.plan.Funcs = append(e.plan.Funcs, data)
+	e.funcs[f] = len(e.plan.Funcs)
+	return e.funcs[f]
+}
+
+// encodeTypes describes the column types. A declared type's methods matter, as
+// when it is saved, so only the session can send those.
+func (e *planEncoder) encodeTypes(export func([]reflect.Type) ([]byte, error)) {
+	var declared []reflect.Type
+	for _, t := range e.types {
+		shape := column.ShapeOf(t)
+		// The operators' own types need only their layout.
+		if rebuilt, _ := shape.Type(); rebuilt != t && t.PkgPath() != reflect.TypeFor[op.Moments]().PkgPath() {
+			shape, declared = column.Shape{}, append(declared, t)
+		}
+		e.plan.Shapes = append(e.plan.Shapes, shape)
+	}
+	if declared != nil && e.err == nil {
+		var err error
+		e.plan.Types, err = export(declared)
+		e.fail(err)
+	}
+}
+
+// An Importer rebuilds what a session has exported.
+type Importer interface {
+	Import(data []byte, plugins []string) (fn.Func, error)
+	ImportTypes(data []byte) ([]reflect.Type, error)
+}
+
+type planDecoder struct {
+	held     map[string]reflect.Type
+	types    []reflect.Type
+	funcs    []fn.Func
+	exchange *exchange
+}
+
+// rebuild returns the stage that p describes. Its boundary inputs come through x, and its plugins lie in dir.
+func (p *plan) rebuild(importer Importer, x *exchange, dir string) (s engine.Submission, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("the worker cannot read its plan (%v); it must be the same version of rddsh as the driver", value)
+		}
+	}()
+	if p.Version != planVersion {
+		panic(fmt.Sprint("it has version ", p.Version))
+	}
+	d := &planDecoder{held: heldTypes(), exchange: x}
+	if err := d.load(p, importer, dir); err != nil {
+		return s, err
+	}
+	var nodes []*engine.Node
+	for _, planned := range p.Nodes {
+		nodes = append(nodes, d.node(planned, nodes))
+	}
+	s.Kind, s.Node, s.Dir = p.Kind, nodes[len(nodes)-1], p.Dir
+	if p.Shuffle.ID != 0 {
+		s.Child, s.Dep = d.node(p.Child, nil), engine.Dependency{Parent: s.Node, Shuffle: d.shuffle(p.Shuffle).Adopt(&p.Bounds, nil)}
+	}
+	return s, nil
+}
+
+func (d *planDecoder) load(p *plan, importer Importer, dir string) (err error) {
+	var declared []reflect.Type
+	if p.Types != nil {
+		if declared, err = importer.ImportTypes(p.Types); err != nil {
+			return err
+		}
+	}
+	for _, shape := range p.Shapes {
+		var t reflect.Type
+		if shape.Kind == "" {
+			t, declared = declared[0], declared[1:]
+		} else if t, err = shape.Type(); err != nil {
+			return err
+		}
+		d.types = append(d.types, t)
+	}
+	var plugins []string
+	for _, name := range p.Plugins {
+		plugins = append(plugins, filepath.Join(dir, name))
+	}
+	for _, data := range p.Funcs {
+		f, err := importer.Import(data, plugins)
+		if err != nil {
+			return err
+		}
+		d.funcs = append(d.funcs, f)
+	}
+	return nil
+}
+
+func (d *planDecoder) fillAt(pointer any, v value) { d.fill(reflect.ValueOf(pointer).Elem(), v) }
+
+func (d *planDecoder) node(p plannedNode, earlier []*engine.Node) *engine.Node {
+	n := &engine.Node{ID: p.ID, Operator: p.Operator, Site: p.Site, Types: d.typeList(p.Types)}
+	partitions := make([]engine.Partition, p.Partitions)
+	for i, detail := range p.Details {
+		d.fillAt(&partitions[i].Detail, detail)
+	}
+	if n.Adopt(partitions); p.Cached {
+		n.ID = -p.ID // reading it is not computing it
+		return n.SetPlan(cachedInput{input{d.exchange, p.Input, n.Types}})
+	}
+	var plan engine.Plan
+	d.fillAt(&plan.Op, p.Op)
+	d.fillAt(&n.Partitioner, p.Partitioner)
+	for _, dep := range p.Deps {
+		if !dep.Shuffled {
+			plan.Deps = append(plan.Deps, engine.Dependency{Parent: earlier[dep.Parent]})
+			continue
+		}
+		shuffle := d.shuffle(dep.Shuffle)
+		shuffle.Adopt(nil, input{d.exchange, dep.Input, shuffle.Types})
+		plan.Deps = append(plan.Deps, engine.Dependency{Parent: &engine.Node{Types: d.typeList(dep.Types)}, Shuffle: shuffle})
+	}
+	return n.SetPlan(plan.Op, plan.Deps...)
+}
+
+func (d *planDecoder) shuffle(p plannedShuffle) *engine.Shuffle {
+	s := &engine.Shuffle{ID: p.ID, Types: d.typeList(p.Types)}
+	d.fillAt(&s.Partitioner, p.Partitioner)
+	d.fillAt(&s.Combiner, p.Combiner)
+	return s
+}

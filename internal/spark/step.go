@@ -1,0 +1,214 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/store"
+)
+
+// A boundary is where Spark holds records: a persisted node, or a shuffle. One of the IDs is set.
+type boundary struct{ node, shuffle int }
+
+// stored asks Spark what it holds of a boundary. A driver that is nil or has stopped holds nothing.
+func (d *driver) stored(b boundary) (blocks []store.BlockInfo) {
+	if d == nil {
+		return nil
+	}
+	step, ok := d.mirrors.Load(b)
+	if !ok {
+		return nil
+	}
+	answer, _ := d.ask(context.Background(), (&message{kind: listStored}).add(step.(int)), nil)
+	for held := range slices.Chunk(answer, 3) {
+		block := store.BlockInfo{BlockID: store.BlockID{RDD: b.node, Partition: int(held[0])}, State: store.InMemory, Bytes: held[1]}
+		if held[1] == 0 && held[2] > 0 {
+			block.State, block.Bytes = store.OnDisk, held[2]
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+func (d *driver) forget(b boundary) {
+	if step, ok := d.mirrors.LoadAndDelete(b); ok {
+		d.tell((&message{kind: releaseStep}).add(step.(int)))
+	}
+}
+
+// A planner defines in Spark the steps that one submission needs.
+type planner struct {
+	ctx     context.Context
+	cluster *Cluster
+	driver  *driver
+	steps   map[boundary]int
+}
+
+// A step is the nodes that one worker takes a partition through.
+type step struct {
+	engine.Submission
+	// level is set if the step fills the cache of its own last node.
+	level  store.Level
+	nodes  []*engine.Node // parents first
+	cached map[*engine.Node]int
+	read   map[*engine.Shuffle]int
+	inputs []int // the steps that cached and read number
+}
+
+// submit defines the step that ends in s, which is for one run only.
+func (p *planner) submit(s engine.Submission) (int, error) { return p.define(&step{Submission: s}) }
+
+// mirror returns a boundary's step. It makes a new one unless Spark holds some of
+// the old one's output, since what is cached upstream may have changed.
+func (p *planner) mirror(b boundary, s *step) (id int, err error) {
+	if id, ok := p.steps[b]; ok {
+		return id, nil
+	}
+	if old, ok := p.driver.mirrors.Load(b); ok && p.driver.stored(b) != nil {
+		p.steps[b] = old.(int)
+		return old.(int), nil
+	}
+	if id, err = p.define(s); err != nil {
+		return 0, err
+	}
+	// Another job may be using the old step, so that stays until its owner is unreachable.
+	p.steps[b] = id
+	p.driver.mirrors.Store(b, id)
+	release := func(d *driver) {
+		d.mirrors.CompareAndDelete(b, id)
+		go d.tell((&message{kind: releaseStep}).add(id))
+	}
+	if b.shuffle != 0 {
+		runtime.AddCleanup(s.Dep.Shuffle, release, p.driver)
+	} else {
+		runtime.AddCleanup(s.Node, release, p.driver)
+	}
+	return id, nil
+}
+
+// gather finds a step's nodes, and mirrors the boundaries at which they start.
+func (p *planner) gather(s *step) error {
+	s.cached, s.read = map[*engine.Node]int{}, map[*engine.Shuffle]int{}
+	levels := map[*engine.Node]store.Level{}
+	isCached := func(n *engine.Node) bool {
+		if _, seen := levels[n]; !seen {
+			levels[n] = n.Level()
+		}
+		return levels[n] != store.Level{} && (n != s.Node || s.level == store.Level{})
+	}
+	s.nodes = engine.Walk(s.Node, func(child *engine.Node, dep engine.Dependency) bool { return dep.Shuffle == nil && !isCached(child) })
+	input := func(b boundary, upstream *step) (int, error) {
+		id, err := p.mirror(b, upstream)
+		s.inputs = append(s.inputs, id)
+		return len(s.inputs) - 1, err
+	}
+	for _, n := range s.nodes {
+		var err error
+		if isCached(n) {
+			if s.cached[n], err = input(boundary{node: n.ID}, &step{Submission: engine.Submission{Stage: engine.Stage{Kind: engine.ResultStage, Node: n}}, level: levels[n]}); err != nil {
+				return err
+			}
+			continue
+		}
+		for _, dep := range n.Plan().Deps {
+			if dep.Shuffle == nil {
+				continue
+			}
+			stage := engine.Stage{Kind: engine.MapStage, Node: dep.Parent, Child: n, Dep: dep}
+			if s.read[dep.Shuffle], err = input(boundary{shuffle: dep.Shuffle.ID}, &step{Submission: engine.Submission{Stage: stage}}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// sources lists the pairs of input and partition that one of the step's
+// partitions may read, and the hosts that would compute it best.
+func (s *step) sources(partition int) (pairs []int, hosts []string) {
+	type place struct {
+		node      *engine.Node
+		partition int
+	}
+	seen := map[place]bool{}
+	for queue := []place{{s.Node, partition}}; len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		if seen[at] {
+			continue
+		}
+		seen[at] = true
+		if input, ok := s.cached[at.node]; ok {
+			pairs = append(pairs, input, at.partition)
+			continue
+		}
+		plan, listed := at.node.Plan(), at.node.Listed()[at.partition]
+		if hosts == nil {
+			hosts = listed.Locations
+		}
+		for i, dep := range plan.Deps {
+			for _, source := range plan.Sources(listed, i) {
+				if dep.Shuffle != nil {
+					pairs = append(pairs, s.read[dep.Shuffle], source)
+				} else {
+					queue = append(queue, place{dep.Parent, source})
+				}
+			}
+		}
+	}
+	return pairs, hosts
+}
+
+// define sends a step to the driver. Its numbers are: the step, its buckets if it
+// feeds a shuffle, its inputs, and for each partition its sources and how many
+// hosts it has. Its blobs are: the storage level, its name, the binary, the plan, the hosts.
+func (p *planner) define(s *step) (int, error) {
+	if err := p.gather(s); err != nil {
+		return 0, err
+	}
+	buckets, name := 0, s.Node.String()
+	if s.Kind == engine.MapStage {
+		buckets, name = s.Dep.Shuffle.Partitioner.N, fmt.Sprintf(mapStepName+" %s", s.Dep.Shuffle.ID, s.Node)
+		if s.Dep.Shuffle.Partitioner.Placement == engine.ByRange && s.Dep.Shuffle.Bounds() == nil && len(s.Node.Listed()) > 0 {
+			return 0, errors.New("an executor was lost while the job was being planned; run the action again")
+		}
+	}
+	plan, plugins, err := encodePlan(p.ctx, p.cluster, s)
+	if err != nil {
+		return 0, err
+	}
+	for _, path := range plugins {
+		if err := p.driver.ship(p.ctx, filepath.Base(path), func() ([]byte, error) { return os.ReadFile(path) }); err != nil {
+			return 0, err
+		}
+	}
+	id, count := int(p.driver.lastID.Add(1)), len(s.Node.Listed())
+	m := (&message{kind: defineStep}).add(id, buckets, len(s.inputs)).add(s.inputs...).add(count).addText(levelName(s.level), name, p.driver.binary)
+	m.blobs = append(m.blobs, plan)
+	for partition := range count {
+		pairs, hosts := s.sources(partition)
+		m.add(len(pairs) / 2).add(pairs...).add(len(hosts)).addText(hosts...)
+	}
+	_, err = p.driver.ask(p.ctx, m, nil)
+	return id, err
+}
+
+// mapStepName starts the name of a step that feeds a shuffle. Spark names a failed task's stage by it.
+const mapStepName = "shuffle %d of"
+
+func levelName(level store.Level) string {
+	switch {
+	case level.Memory && level.Disk:
+		return "MEMORY_AND_DISK"
+	case level.Memory:
+		return "MEMORY_ONLY"
+	case level.Disk:
+		return "DISK_ONLY"
+	}
+	return "NONE"
+}

@@ -1,0 +1,25 @@
+package interp
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rddsh/rddsh/internal/spark"
+	"github.com/rddsh/rddsh/interp/internal/hostpkg"
+	"github.com/rddsh/rddsh/interp/internal/lift"
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
+	"github.com/rddsh/rddsh/rdd"
+)
+
+// ServeSpark runs sessions' functions for the Spark executor that started this
+// process, over standard input and output. Spark starts the session's own
+// program with the one argument "spark-worker"; the program must then call
+// ServeSpark, and exit when that returns.
+func ServeSpark(ctx context.Context) error {
+	worker := spark.NewWorker()
+	noContext := func(...rdd.Option) (*rdd.Context, error) { return nil, errors.New("a task cannot make a context") }
+	// In this mode a function keeps the tier that it came in, so nothing is built here.
+	lifter := lift.New(lift.Config{Mode: lift.Always, Importer: stdlib.NewImporter(hostpkg.Packages(noContext)...), Accumulator: worker.Accumulator})
+	defer lifter.Close()
+	return worker.Serve(ctx, lifter)
+}
