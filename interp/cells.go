@@ -52,7 +52,8 @@ func (s *Session) Run(ctx context.Context, text string) error {
 }
 
 // Eval returns the value of an expression. It does not count as a cell.
-func (s *Session) Eval(ctx context.Context, expr string) (viz.View, error) {
+func (s *Session) Eval(ctx context.Context, expr string) (view viz.View, err error) {
+	defer contain(&err)
 	var views []viz.View
 	checked, err := s.checker().Cell(s.source("expression", expr))
 	if err == nil {
@@ -76,7 +77,8 @@ func (s *Session) RunFile(ctx context.Context, path string) error {
 // A resultFunc receives the values of a cell. If it is nil they are not looked at.
 type resultFunc func(viz.View)
 
-func (s *Session) runCell(ctx context.Context, src cell.Source, result resultFunc) error {
+func (s *Session) runCell(ctx context.Context, src cell.Source, result resultFunc) (err error) {
+	defer contain(&err)
 	if name, rest := cell.Command(src.Text); name != "" {
 		return s.runCommand(ctx, name, src.Blank(rest), result)
 	}
@@ -100,7 +102,8 @@ func (s *Session) runCell(ctx context.Context, src cell.Source, result resultFun
 	return nil
 }
 
-func (s *Session) runFile(ctx context.Context, path string, needsMain bool) error {
+func (s *Session) runFile(ctx context.Context, path string, needsMain bool) (err error) {
+	defer contain(&err)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err

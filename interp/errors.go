@@ -46,6 +46,13 @@ type Exit struct {
 
 func (e *Exit) Error() string { return fmt.Sprintf("os.Exit(%d) ended the cell", e.Code) }
 
+// contain, deferred, keeps a fault of ours from ending the session.
+func contain(err *error) {
+	if fault := recover(); fault != nil {
+		*err = &Error{Kind: "Panic", Message: fmt.Sprintf("internal error in rddsh: %v\nThe session is intact. Please report this, with the cell.", fault)}
+	}
+}
+
 // explain turns any failure of a cell into an *Error or an *Exit.
 func (s *Session) explain(err error) error {
 	if err == nil {

@@ -54,18 +54,22 @@ func (s *Session) helpPage(topic string) (string, error) {
 		return strings.TrimSpace(commandTable([]command{c})), err
 	}
 	name, inScope := s.nameAt(topic, len(topic))
-	if inScope && name.Detail != "built in" {
+	if inScope && name.Detail != check.BuiltIn {
 		return s.document(name), nil
 	}
 	// A method may be named without its type, and in Spark's spelling.
-	var pages, known []string
+	var exact, pages, known []string
 	for _, entry := range hostpkg.Docs() {
 		known = append(known, entry.Name[strings.LastIndexByte(entry.Name, '.')+1:])
-		if strings.HasSuffix(strings.ToLower("."+entry.Name), strings.ToLower("."+topic)) {
+		if strings.HasSuffix(entry.Name, "."+topic) {
+			exact = append(exact, entry.Page())
+		} else if strings.HasSuffix(strings.ToLower("."+entry.Name), strings.ToLower("."+topic)) {
 			pages = append(pages, entry.Page())
 		}
 	}
 	switch nearest := spell.Nearest(topic, known); {
+	case len(exact) > 0:
+		return strings.Join(exact, "\n\n"), nil
 	case len(pages) > 0:
 		return strings.Join(pages, "\n\n"), nil
 	case inScope:
@@ -90,6 +94,7 @@ func commandTable(list []command) string {
 // of a call, the function being called.
 func (s *Session) Inspect(text string, cursor int) (page string, ok bool) {
 	cursor = max(0, min(cursor, len(text)))
+	defer contain(new(error))
 	for _, at := range append([]int{cursor}, openCalls(text[:cursor])...) {
 		if name, ok := s.nameAt(text, at); ok {
 			return s.document(name), true

@@ -8,8 +8,8 @@ import (
 )
 
 func TestIsComplete(t *testing.T) {
-	complete := []string{"", "x", "x++", "f(1,\n2)", "x // (", `"open`, "f(]", "}", ":load a(b", ":time f()", "f(\"a\n", "a?"}
-	incomplete := []string{"f(", "x :=", "r.", "1 + // more", "a,", "`raw", "/* note", "func f() {\n", ":time f(", "[]int{\n1,"}
+	complete := []string{"", "x", "x++", "f(1,\n2)", "x // (", `"open`, "f(]", "}", ":load a(b", ":time f()", "f(\"a\n", "a?", "if x { f(\"a) }", "func f() {\n\tg(\"a)\n}"}
+	incomplete := []string{"f(", "x :=", "r.", "1 + // more", "a,", "`raw", "/* note", "func f() {\n", ":time f(", "[]int{\n1,", "func f() {\n\tg(\"a)\n", "{\ng())\n"}
 	for _, text := range slices.Concat(complete, incomplete) {
 		if got := IsComplete(text); got != slices.Contains(complete, text) {
 			t.Errorf("IsComplete(%q) = %v", text, got)
@@ -19,13 +19,13 @@ func TestIsComplete(t *testing.T) {
 
 func TestSplit(t *testing.T) {
 	var got []Source
-	for src, err := range Split(strings.NewReader("\ufeffa\r\n\n// note\nb.\n\tc()\nf(")) {
+	for src, err := range Split(strings.NewReader("\ufeffa\r\n\n// note\nb.\n\tc()\n{\ng(\"a)\nh()\n}\nf(")) {
 		if err != nil {
 			t.Fatal(err)
 		}
 		got = append(got, src)
 	}
-	if want := []Source{{"", 1, "a"}, {"", 4, "b.\n\tc()"}, {"", 6, "f("}}; !slices.Equal(got, want) {
+	if want := []Source{{"", 1, "a"}, {"", 4, "b.\n\tc()"}, {"", 6, "{\ng(\"a)\nh()\n}"}, {"", 10, "f("}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -27,6 +28,8 @@ type Scan struct {
 	Unterminated bool
 	// Invalid is set if some other token is malformed.
 	Invalid bool
+
+	fault int // the offset of the last stray bracket or malformed token
 }
 
 // Closer returns the bracket that closes an opening one.
@@ -45,11 +48,11 @@ func Tokenize(text string) Scan {
 	var scan Scan
 	var s scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(text))
-	s.Init(file, []byte(text), func(_ token.Position, message string) {
+	s.Init(file, []byte(text), func(at token.Position, message string) {
 		if message == "raw string literal not terminated" || message == "comment not terminated" {
 			scan.Unterminated = true
 		} else {
-			scan.Invalid = true
+			scan.Invalid, scan.fault = true, at.Offset
 		}
 	}, 0)
 	for {
@@ -61,34 +64,64 @@ func Tokenize(text string) Scan {
 		case token.LPAREN, token.LBRACK, token.LBRACE:
 			scan.Open = append(scan.Open, t)
 		case token.RPAREN, token.RBRACK, token.RBRACE:
-			if last := len(scan.Open) - 1; last >= 0 && Closer(scan.Open[last].Kind) == kind {
-				scan.Open, t.Depth = scan.Open[:last], last
-			} else if scan.Stray == nil {
-				scan.Stray = &t
-			}
+			t.Depth = scan.close(t)
 		}
 		scan.Tokens = append(scan.Tokens, t)
 	}
 }
 
+// close matches a closing bracket, and returns its depth.
+func (scan *Scan) close(t Token) int {
+	last := len(scan.Open) - 1
+	if last >= 0 && Closer(scan.Open[last].Kind) == t.Kind {
+		scan.Open = scan.Open[:last]
+		return last
+	}
+	if scan.fault = t.Offset; scan.Stray == nil {
+		scan.Stray = &t
+	}
+	// A brace ends its block, whatever has been left open inside.
+	for i := last; i >= 0 && t.Kind == token.RBRACE; i-- {
+		if scan.Open[i].Kind == token.LBRACE {
+			scan.Open = scan.Open[:i]
+			break
+		}
+	}
+	return len(scan.Open)
+}
+
 // IsComplete reports whether a cell can end here. One that no further line
-// could mend is complete, so that its error is shown at once.
+// could mend is complete, so that its error is shown at once, unless the fault
+// is inside a block: the rest of that must not run as cells of its own.
 func IsComplete(text string) bool {
 	name, rest := Command(text)
-	if name != "" && name != ":time" && name != ":type" {
-		return true
-	}
-	scan := Tokenize(text[rest:])
+	return name != "" && name != ":time" && name != ":type" || unfinished(text[rest:]) == ""
+}
+
+// unfinished returns "" if code is complete. Otherwise it returns text that is
+// incomplete in the same way and usually far shorter, to scan in its place.
+func unfinished(code string) string {
+	scan := Tokenize(code)
+	inBlock := slices.ContainsFunc(scan.Open, func(t Token) bool {
+		return t.Kind == token.LBRACE && t.Offset < strings.LastIndexByte(code[:scan.fault], '\n')
+	})
 	switch {
-	case scan.Stray != nil:
-		return true
+	case (scan.Stray != nil || scan.Invalid) && !inBlock:
+		return ""
 	case scan.Unterminated:
-		return false
-	case scan.Invalid || len(scan.Tokens) == 0:
-		return true
+		return code
+	case len(scan.Open) > 0:
+		var brackets strings.Builder
+		for _, open := range scan.Open {
+			brackets.WriteString(open.Kind.String())
+		}
+		return brackets.String() + "\n"
+	case len(scan.Tokens) > 0:
+		if last := scan.Tokens[len(scan.Tokens)-1].Kind; last != token.SEMICOLON && last.IsOperator() {
+			return code
+		}
 	}
-	last := scan.Tokens[len(scan.Tokens)-1].Kind
-	return len(scan.Open) == 0 && (last == token.SEMICOLON || !last.IsOperator())
+	return ""
 }
 
 // IsProgram reports whether text starts with a package clause.
@@ -104,6 +137,7 @@ func Split(r io.Reader) iter.Seq2[Source, error] {
 	return func(yield func(Source, error) bool) {
 		lines := bufio.NewReader(r)
 		var pending strings.Builder
+		open := ""
 		for number, first, atEnd := 1, 1, false; !atEnd; number++ {
 			line, err := lines.ReadString('\n')
 			if atEnd = errors.Is(err, io.EOF); err != nil && !atEnd {
@@ -113,9 +147,10 @@ func Split(r io.Reader) iter.Seq2[Source, error] {
 			if number == 1 {
 				line = withoutPreamble(line)
 			}
-			pending.WriteString(line)
-			if !atEnd && !IsComplete(pending.String()) {
-				continue
+			if pending.WriteString(line); open != "" || !IsComplete(line) {
+				if open = unfinished(open + line); open != "" && !atEnd {
+					continue
+				}
 			}
 			text := strings.TrimRight(pending.String(), "\r\n")
 			if !IsEmpty(text) && !yield(Source{Line: first, Text: text}, nil) {

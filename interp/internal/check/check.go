@@ -184,7 +184,8 @@ func (c Checker) check(source string, hidden map[string]types.Type) *result {
 	return r
 }
 
-var placeInOurSource = regexp.MustCompile(` \(declared at \S*/generic\.go[:\d]*\)`)
+// ourCode matches the parts of a message that speak of code the user did not write.
+var ourCode = regexp.MustCompile(` \(declared at \S*/generic\.go[:\d]*\)| in argument to ` + Show)
 
 // report returns r's errors as the user should see them, or nil.
 func (c Checker) report(r *result) error {
@@ -196,7 +197,7 @@ func (c Checker) report(r *result) error {
 		if strings.HasPrefix(e.Msg, "\t") {
 			continue // a note on the error before
 		}
-		message := placeInOurSource.ReplaceAllString(decl.Plain(e.Msg), "")
+		message := decl.Plain(ourCode.ReplaceAllString(e.Msg, ""))
 		problems = append(problems, cell.Problem{Pos: r.Fset.Position(e.Pos), Message: message, Hint: decl.Plain(c.hint(r, e))})
 		if len(problems) > 10*maxProblems {
 			break

@@ -21,9 +21,15 @@ func (c Checker) hint(r *result, e types.Error) string {
 	if len(enclosing) < 2 {
 		return ""
 	}
+	if d := r.earlierDeclaration(enclosing); d != nil {
+		return fmt.Sprintf("%s was written for a method that has changed since; declare %[1]s again", d.Name)
+	}
+	if hint := c.hiddenPackageHint(r, enclosing[1]); hint != "" && (strings.Contains(e.Msg, "undefined") || strings.Contains(e.Msg, "of type func")) {
+		return hint
+	}
 	if id, ok := enclosing[0].(*ast.Ident); ok && strings.Contains(e.Msg, "undefined") {
 		if selector, ok := enclosing[1].(*ast.SelectorExpr); ok && selector.Sel == id {
-			return c.memberHint(r, selector)
+			return r.memberHint(selector)
 		}
 		return c.nameHint(r, id, enclosing[1])
 	}
@@ -62,15 +68,41 @@ func (c Checker) nameHint(r *result, id *ast.Ident, parent ast.Node) string {
 	return hint
 }
 
-func (c Checker) memberHint(r *result, selector *ast.SelectorExpr) string {
-	if x, ok := selector.X.(*ast.Ident); ok {
-		_, isPackage := r.Info.Uses[x].(*types.PkgName)
-		if path, ok := c.Importer.PathOf(decl.Plain(x.Name)); ok && !isPackage {
-			if pkg, err := c.Importer.Import(path); err == nil && pkg.Scope().Lookup(selector.Sel.Name) != nil {
-				return fmt.Sprintf("your %s hides the package of that name; import it under another, as in: import pkg %q", x.Name, path)
-			}
-		}
+// earlierDeclaration returns the function or method of an earlier cell in which an error lies, or nil.
+func (r *result) earlierDeclaration(enclosing []ast.Node) *decl.Decl {
+	f, ok := enclosing[len(enclosing)-2].(*ast.FuncDecl)
+	if !ok {
+		return nil
 	}
+	name := f.Name.Name
+	if f.Recv != nil && len(f.Recv.List) == 1 {
+		name = baseName(f.Recv.List[0].Type) + "." + name
+	}
+	if d := r.known[name]; d != nil && d.Source.Text != "" {
+		return d
+	}
+	return nil
+}
+
+// hiddenPackageHint recognises rdd.Descending where rdd is a variable, as it often is in Spark.
+func (c Checker) hiddenPackageHint(r *result, node ast.Node) string {
+	selector, ok := node.(*ast.SelectorExpr)
+	if !ok {
+		return ""
+	}
+	x, _ := selector.X.(*ast.Ident)
+	variable, ok := r.Info.Uses[x].(*types.Var)
+	if !ok {
+		return ""
+	}
+	path, _ := c.Importer.PathOf(decl.Plain(variable.Name()))
+	if pkg, err := c.Importer.Import(path); err != nil || pkg.Scope().Lookup(selector.Sel.Name) == nil {
+		return ""
+	}
+	return fmt.Sprintf("your %s hides the package of that name; import it under another, as in: import pkg %q", x.Name, path)
+}
+
+func (r *result) memberHint(selector *ast.SelectorExpr) string {
 	if isAny(r.Info.TypeOf(selector.X)) {
 		return r.assertion(selector.X)
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"slices"
@@ -16,6 +17,9 @@ import (
 
 // probeName stands where the cursor is.
 const probeName = "probe" + decl.Mark
+
+// BuiltIn is the Detail of a predeclared name.
+const BuiltIn = "built in"
 
 // A Name is something that the user could write.
 type Name struct {
@@ -104,16 +108,26 @@ func (c Checker) visible(r *result, id *ast.Ident) []Name {
 	for scope := r.Pkg.Scope().Innermost(id.Pos()); scope != nil && scope != types.Universe; scope = scope.Parent() {
 		for _, name := range scope.Names() {
 			obj := scope.Lookup(name)
-			_, isPackage := obj.(*types.PkgName)
-			isTopLevel := scope == r.Pkg.Scope()
-			isEarlier := r.known[name] != nil && r.known[name].Source.Text != ""
-			isOurs := isTopLevel && r.known[name] == nil && name != decl.Plain(name)
-			if !isPackage && !isOurs && !(isTopLevel && isEarlier) && !strings.HasPrefix(name, "_"+decl.Mark) && name != probeName && (isTopLevel || obj.Pos() < id.Pos()) {
+			if r.declaresForUser(obj) && (scope == r.Pkg.Scope() || obj.Pos() < id.Pos()) {
 				names = append(names, r.describe(obj))
 			}
 		}
 	}
 	return append(names, c.sessionNames()...)
+}
+
+// declaresForUser is false for imports, earlier cells' names and names of our own.
+func (r *result) declaresForUser(obj types.Object) bool {
+	if _, isPackage := obj.(*types.PkgName); isPackage || obj.Name() == probeName || decl.Plain(obj.Name()) == "_" {
+		return false
+	}
+	if obj.Parent() != r.Pkg.Scope() {
+		return true
+	}
+	if d := r.known[obj.Name()]; d != nil {
+		return d.Source.Text == ""
+	}
+	return obj.Name() == decl.Plain(obj.Name())
 }
 
 // sessionNames lists what is in scope at the start of a cell.
@@ -134,7 +148,7 @@ func (c Checker) sessionNames() []Name {
 		}
 	}
 	for _, name := range types.Universe.Names() {
-		names = append(names, Name{Name: name, Kind: objectKind(types.Universe.Lookup(name)), Detail: "built in"})
+		names = append(names, Name{Name: name, Kind: objectKind(types.Universe.Lookup(name)), Detail: BuiltIn})
 	}
 	return names
 }
@@ -161,7 +175,7 @@ func Summary(d *decl.Decl) string {
 	}
 	body := 0
 	for _, t := range cell.Tokenize(text).Tokens {
-		if t.Kind.String() == "{" && t.Depth == 0 {
+		if t.Kind == token.LBRACE && t.Depth == 0 {
 			body = t.Offset
 		}
 	}
