@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"plugin"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -35,8 +37,15 @@ func (c *Cache) Load(ctx context.Context, source string, goroutines unit.Gorouti
 	return p, err
 }
 
+// loaded maps file names, which are hashes, to plugins. Go never unloads a plugin,
+// and refuses a copy of one from another folder.
+var loaded sync.Map
+
 // Open loads a plugin built from the result of Generate.
 func Open(path string, goroutines unit.Goroutines) (*Plugin, error) {
+	if symbols, ok := loaded.Load(filepath.Base(path)); ok {
+		return &Plugin{Path: path, symbols: symbols.(*plugin.Plugin)}, nil
+	}
 	symbols, err := plugin.Open(path)
 	if err != nil {
 		return nil, err
@@ -47,6 +56,7 @@ func Open(path string, goroutines unit.Goroutines) (*Plugin, error) {
 		return nil, err
 	}
 	start(hostServices(), goroutines)
+	loaded.Store(filepath.Base(path), symbols)
 	return p, nil
 }
 

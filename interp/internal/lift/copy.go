@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"errors"
 	"reflect"
 	"regexp"
 	"slices"
@@ -116,6 +117,7 @@ type copier struct {
 	visit func(dst, src reflect.Value) bool
 	// aliased records that something was reached twice.
 	aliased bool
+	depth   int
 }
 
 type reference struct {
@@ -194,6 +196,11 @@ func (c *copier) held(dst, src reflect.Value) {
 	dst.Set(value)
 }
 
+// maxCopyDepth keeps a long linked list from overflowing the stack.
+const maxCopyDepth = 100_000
+
+var errTooDeep = errors.New("a value that the function uses is nested over 100,000 deep; keep its items in a slice")
+
 // spareCapacity is the most unused room that the copy of a slice keeps.
 const spareCapacity = 1 << 16
 
@@ -208,6 +215,10 @@ func (c *copier) referent(dst, src reflect.Value) {
 		dst.Set(copied)
 		return
 	}
+	if c.depth++; c.depth > maxCopyDepth {
+		panic(errTooDeep)
+	}
+	defer func() { c.depth-- }()
 	var copied reflect.Value
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -221,12 +232,26 @@ func (c *copier) referent(dst, src reflect.Value) {
 	default:
 		copied = reflect.MakeMapWithSize(t, src.Len())
 		c.seen[key] = copied
-		k, v := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-		for srcKey, srcValue := range src.Seq2() {
-			c.copy(k, srcKey)
-			c.copy(v, srcValue)
-			copied.SetMapIndex(k, v)
-		}
+		c.entries(copied, src)
 	}
 	dst.Set(copied)
+}
+
+func (c *copier) entries(dst, src reflect.Value) {
+	from, to := src.Type(), dst.Type()
+	srcKey, srcValue := reflect.New(from.Key()).Elem(), reflect.New(from.Elem()).Elem()
+	key, value := reflect.New(to.Key()).Elem(), reflect.New(to.Elem()).Elem()
+	flat := isFlat(from.Key()) && isFlat(from.Elem())
+	if flat {
+		key, value = reinterpret(srcKey, to.Key()), reinterpret(srcValue, to.Elem())
+	}
+	for entry := src.MapRange(); entry.Next(); {
+		srcKey.SetIterKey(entry)
+		srcValue.SetIterValue(entry)
+		if !flat {
+			c.copy(key, srcKey)
+			c.copy(value, srcValue)
+		}
+		dst.SetMapIndex(key, value)
+	}
 }

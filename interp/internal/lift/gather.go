@@ -199,6 +199,7 @@ func (g *gatherer) declared(s scope, d *decl.Decl) string {
 			p.text += "\n" + g.located(s, m.Source, p.name+"."+m.Name)
 		}
 		if d.Kind == decl.Func {
+			p.needs = p.needs[1:] // its own name is no call
 			// Without its name, a function that is not generic is a literal.
 			before, after, _ := strings.Cut(p.text, "*/func")
 			if rest := strings.TrimPrefix(strings.TrimLeft(after, " \t"), p.name); strings.HasPrefix(strings.TrimLeft(rest, " \t"), "(") {
@@ -350,6 +351,10 @@ func (g *gatherer) standIn(path, member string) string {
 		case methods.Lookup(nil, "AccumulatorID") != nil:
 			amount := methods.Lookup(nil, "Add").Type().(*types.Signature).Params().At(0).Type()
 			source = " struct{ Add func(" + amount.String() + ") }"
+		default: // results such as a Summary are plain data
+			if f := (&decl.Program{CanImport: stdlib.IsStandard}).TypeFragment(object.Type().Underlying()); len(f.Refs) == 0 {
+				source = " " + f.Text
+			}
 		}
 	}
 	if source == "" {

@@ -25,12 +25,17 @@ func superviseGoroutines(imp unit.Importer, source string) (string, error) {
 			edits.Wrap("Rdd_goroutines.Start(func(rdd_evaluated func()) { ", n, "; rdd_evaluated() })")
 			edits.Replace(n.Go, n.Go+2, "defer")
 		case *ast.CallExpr:
-			if unit.Callee(c.Info, n) == "(*sync.WaitGroup).Go" {
-				edits.Wrap("Rdd_goroutines.Guard(", n.Args[0], ")")
+			if runsInGoroutine(unit.Callee(c.Info, n)) {
+				edits.Wrap("Rdd_goroutines.Guard(", n.Args[len(n.Args)-1], ")")
 			}
 		}
 	}
 	return edits.All(), nil
+}
+
+// runsInGoroutine reports whether a library function starts a goroutine for its last argument.
+func runsInGoroutine(name string) bool {
+	return name == "(*sync.WaitGroup).Go" || name == "time.AfterFunc" || name == "context.AfterFunc"
 }
 
 // A goroutineFailure is a panic in a goroutine that a task's function started.

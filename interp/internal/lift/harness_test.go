@@ -23,7 +23,8 @@ import (
 type (
 	IntAccumulator struct{ n atomic.Int64 }
 	Shared         struct{ value any }
-	Driver         struct{}
+	Driver         struct{ jobs []int }
+	Histogram      struct{ Edges []float64 }
 )
 
 func (a *IntAccumulator) AccumulatorID() int { return 7 }
@@ -38,6 +39,8 @@ func newImporter() *stdlib.Importer {
 			"IntAccumulator": reflect.ValueOf((*IntAccumulator)(nil)),
 			"Shared":         reflect.ValueOf((*Shared)(nil)),
 			"Driver":         reflect.ValueOf((*Driver)(nil)),
+			"Histogram":      reflect.ValueOf((*Histogram)(nil)),
+			"NewDriver":      reflect.ValueOf(func() any { return &Driver{jobs: []int{1}} }),
 			"Counter":        reflect.ValueOf(func() *IntAccumulator { return &IntAccumulator{} }),
 			"Broadcast":      reflect.ValueOf(func(v any) *Shared { return &Shared{v} }),
 		}

@@ -107,5 +107,6 @@ func (p *part) funcType() string {
 		return p.typ
 	}
 	expr, _ := parser.ParseExpr(p.text) // it was parsed before
-	return p.text[:expr.(*ast.FuncLit).Type.End()-1]
+	signature := expr.(*ast.FuncLit).Type
+	return p.text[signature.Pos()-1 : signature.End()-1]
 }

@@ -100,6 +100,8 @@ func (t *traits) note(c *unit.Checked, n ast.Node) {
 	switch n := n.(type) {
 	case *ast.GoStmt:
 		t.Goroutines = true
+	case *ast.CallExpr:
+		t.Goroutines = t.Goroutines || runsInGoroutine(unit.Callee(c.Info, n))
 	case *ast.TypeAssertExpr:
 		t.noteAssertion(c, n.Type)
 	case *ast.CaseClause:
@@ -112,8 +114,6 @@ func (t *traits) note(c *unit.Checked, n ast.Node) {
 		case object == nil || object.Pkg() == c.Pkg:
 		case object.Pkg() == nil:
 			t.Effects.Prints = t.Effects.Prints || n.Name == "print" || n.Name == "println"
-		case object.Pkg().Path() == "sync":
-			t.Goroutines = t.Goroutines || n.Name == "Go"
 		default:
 			name := object.Pkg().Path() + "." + n.Name
 			t.Effects.Prints = t.Effects.Prints || name == "os.Stdout" || name == "os.Stderr" ||

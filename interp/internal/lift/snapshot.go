@@ -43,6 +43,8 @@ func (g *gatherer) inspect(dst, src reflect.Value) bool {
 	t := src.Type()
 	switch {
 	case g.err != nil:
+	case g.copier.depth == maxCopyDepth:
+		g.refuse("%v", errTooDeep)
 	case isSharedValue(t):
 		dst.Set(src)
 		if b, ok := src.Interface().(fn.Broadcast); ok {
@@ -58,16 +60,20 @@ func (g *gatherer) inspect(dst, src reflect.Value) bool {
 		g.heldFunction(src)
 	case t.Kind() == reflect.Chan:
 		g.refuse("the function uses %s, which holds a channel, and tasks cannot share one; use Each to stream records to the cell", g.subject)
-	case t == reflect.TypeFor[os.File](), t.PkgPath() == "net" && t.Kind() == reflect.Struct && !t.Field(0).IsExported():
+	case t == reflect.TypeFor[os.File](), t.PkgPath() == "net" && hasPrivateField(t):
 		g.refuse("the function uses %s, which holds an open file or connection; open it inside the function, in MapPartitions or ForeachPartition", g.subject)
 	case t.Kind() == reflect.UnsafePointer:
 		g.refuse("the function uses %s, whose value cannot be copied to a task; make it inside the function, in MapPartitions", g.subject)
-	case strings.HasPrefix(t.PkgPath(), "github.com/rddsh/rddsh/"):
+	case strings.HasPrefix(t.PkgPath(), "github.com/rddsh/rddsh/") && hasPrivateField(t):
 		g.refuseDriver(t.String())
 	default:
 		return false
 	}
 	return true
+}
+
+func hasPrivateField(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return !f.IsExported() })
 }
 
 // inspectBroadcast gathers the types and functions in a value, without copying its data.

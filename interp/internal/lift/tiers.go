@@ -133,6 +133,8 @@ func (l *Lifter) Prepare(ctx context.Context, funcs []fn.Func, work fn.Work) err
 	// What the interpreter refuses goes to the compiler, whatever the size.
 	if work.Bytes >= largeBytes || work.Records >= largeRecords || slices.ContainsFunc(job, (*code).isRefused) {
 		l.tryCompile(ctx, job)
+	} else if err := l.cache.Unavailable(); err != nil {
+		l.sayWhy(err.Error())
 	}
 	return context.Cause(ctx)
 }
@@ -168,6 +170,10 @@ func (l *Lifter) tryCompile(ctx context.Context, job []*code) {
 	for _, c := range job {
 		c.failure.Store(&reason)
 	}
+	l.sayWhy(reason)
+}
+
+func (l *Lifter) sayWhy(reason string) {
 	if l.config.Notice != nil {
 		l.notice.Do(func() {
 			l.config.Notice("Functions are interpreted, which is far slower than compiling them, because " + reason + ".")
