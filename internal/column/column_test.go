@@ -106,7 +106,16 @@ func checkKeys[T any](t *testing.T, draw func(*rand.Rand) T, compare func(a, b T
 		}
 		var table Table
 		slots, distinct := make([]int32, n), min(n, 1)
-		table.Insert(&keys, slots, nil)
+		// In batches, so that the table grows and changes form.
+		for i := 0; i < n; i += 1 + i/4 {
+			var batch Keys
+			batch.Load(From(values[i:min(n, i+1+i/4)]))
+			table.Insert(&batch, slots[i:], nil)
+		}
+		found := make([]int32, n)
+		if table.Find(&keys, found); !slices.Equal(found, slots) {
+			t.Fatalf("%T: Find and Insert disagree", values)
+		}
 		for i := 1; i < n; i++ {
 			same := compare(values[want[i-1]], values[want[i]]) == 0
 			if same != (slots[want[i-1]] == slots[want[i]]) {
@@ -140,6 +149,8 @@ func TestKeys(t *testing.T) {
 	checkKeys(t, func(r *rand.Rand) int { return int(r.Uint64()) >> r.IntN(64) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) int8 { return int8(r.Uint64()) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64() >> r.IntN(64) }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(3000) }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) int { return r.IntN(4000) << (r.IntN(2000) / 1999 * 30) }, cmp.Compare)
 	checkKeys(t, text, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) float64 {
 		return []float64{math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), r.NormFloat64()}[r.IntN(7)]

@@ -11,7 +11,8 @@ import (
 // These numbers are slots: positions in the columns that hold each key's state.
 //
 // It is an open-addressing table of 16-byte entries. A number or a short string
-// fits in its entry, so that most lookups touch one cache line.
+// fits in its entry, so that most lookups touch one cache line. Numbers that
+// lie close together index an array instead; see dense.go.
 type Table struct {
 	entries []entry
 	shift   uint
@@ -19,7 +20,10 @@ type Table struct {
 	long    []string // by slot, the keys too long for an entry
 	arena   []byte
 	stored  int64
-	digests []digest
+	dense   denseTable
+
+	digests   []digest
+	unsettled []int32
 }
 
 type entry struct {
@@ -36,7 +40,7 @@ type digest struct {
 
 const (
 	maxInline = 11
-	longKey   = 0xff << 24
+	longKey   = 1 << 31
 )
 
 func digestText(s string) digest {
@@ -70,45 +74,68 @@ func spread(word uint64, rest uint32) uint64 {
 func (t *Table) Len() int { return int(t.count) }
 
 // Bytes returns the memory that the table takes.
-func (t *Table) Bytes() int64 { return 16*int64(len(t.entries)+cap(t.long)) + t.stored }
-
-// Reserve makes room for n keys in all.
-func (t *Table) Reserve(n int) {
-	if 3*n < 2*len(t.entries) {
-		return
-	}
-	old := t.entries
-	power := bits.Len(uint(n + n/2 + 1))
-	t.entries, t.shift = make([]entry, 1<<power), uint(64-power)
-	mask := uint64(len(t.entries) - 1)
-	for _, e := range old {
-		if e.rest != 0 {
-			at := spread(e.word, e.rest) >> t.shift
-			for t.entries[at].rest != 0 {
-				at = (at + 1) & mask
-			}
-			t.entries[at] = e
-		}
-	}
+func (t *Table) Bytes() int64 {
+	return 16*int64(len(t.entries)+cap(t.long)) + 4*int64(len(t.dense.slots)) + t.stored
 }
 
 // Insert sets slots[i] to the slot of key i, and appends to fresh the position
 // of each key that got a new slot.
 func (t *Table) Insert(keys *Keys, slots, fresh []int32) []int32 {
-	t.Reserve(t.Len() + keys.Len())
+	n := t.Len() + keys.Len()
+	if !keys.Wide && t.makeDense(keys.Words, n) {
+		return t.insertDense(keys.Words, slots, fresh)
+	}
+	t.reserve(n)
 	return t.probe(keys, slots, fresh, true)
 }
 
 // Find sets slots[i] to the slot of key i, or to -1.
 func (t *Table) Find(keys *Keys, slots []int32) {
-	t.Reserve(t.Len())
+	if t.dense.slots != nil {
+		t.dense.find(keys.Words, slots)
+		return
+	}
+	t.reserve(t.Len())
 	t.probe(keys, slots, nil, false)
 }
 
+// reserve makes a hash table with room for n keys in all.
+func (t *Table) reserve(n int) {
+	if 3*n < 2*len(t.entries) {
+		return
+	}
+	power := bits.Len(uint(n + n/2 + 1))
+	entries, shift := make([]entry, 1<<power), uint(64-power)
+	for e := range t.all {
+		at := spread(e.word, e.rest) >> shift
+		for entries[at].rest != 0 {
+			at = (at + 1) & (1<<power - 1)
+		}
+		entries[at] = e
+	}
+	t.entries, t.shift, t.dense.slots = entries, shift, nil
+}
+
+// all yields every key's entry, whichever form the table has.
+func (t *Table) all(yield func(entry) bool) {
+	for _, e := range t.entries {
+		if e.rest != 0 && !yield(e) {
+			return
+		}
+	}
+	for i, slot := range t.dense.slots {
+		if slot != 0 && !yield(entry{t.dense.base + uint64(i), 1, slot - 1}) {
+			return
+		}
+	}
+}
+
+// probe first tries each key's own place, in a loop with no branch on what it
+// finds, so that its cache misses overlap. That settles most keys.
 func (t *Table) probe(keys *Keys, slots, fresh []int32, insert bool) []int32 {
-	// Digesting first keeps the loop below short, so that its cache misses overlap.
 	t.digests = slices.Grow(t.digests[:0], keys.Len())[:keys.Len()]
-	digests := t.digests
+	t.unsettled = slices.Grow(t.unsettled[:0], keys.Len())[:keys.Len()]
+	digests, unsettled := t.digests, t.unsettled
 	if keys.Wide {
 		for i, s := range keys.Texts {
 			digests[i] = digestText(s)
@@ -118,9 +145,16 @@ func (t *Table) probe(keys *Keys, slots, fresh []int32, insert bool) []int32 {
 			digests[i] = digest{w, 1}
 		}
 	}
-	entries, shift, mask := t.entries, t.shift&63, uint64(len(t.entries)-1)
+	entries, shift, mask, n := t.entries, t.shift&63, uint64(len(t.entries)-1), 0
 	slots = slots[:len(digests)]
 	for i, d := range digests {
+		e := &entries[spread(d.word, d.rest)>>shift]
+		slots[i], unsettled[n] = e.slot, int32(i)
+		differs := (e.word ^ d.word) | uint64(e.rest^d.rest|d.rest&longKey)
+		n += int((differs | -differs) >> 63)
+	}
+	for _, i := range unsettled[:n] {
+		d := digests[i]
 		for at := spread(d.word, d.rest) >> shift; ; at = (at + 1) & mask {
 			e := &entries[at]
 			if e.word == d.word && e.rest == d.rest && (d.rest != longKey || t.long[e.slot] == keys.Texts[i]) {
@@ -136,7 +170,7 @@ func (t *Table) probe(keys *Keys, slots, fresh []int32, insert bool) []int32 {
 				}
 				*e, slots[i] = entry{d.word, d.rest, t.count}, t.count
 				t.count++
-				fresh = append(fresh, int32(i))
+				fresh = append(fresh, i)
 			}
 			break
 		}

@@ -197,19 +197,12 @@ func (t *Type) move(to, from address) {
 //go:nocheckptr
 //go:norace
 func first16(s string) (low, high uint64) {
-	p := unsafe.Pointer(unsafe.StringData(s))
-	if uintptr(p)&4095 > 4096-16 {
-		return copyFirst16(s)
-	}
-	b := (*[16]byte)(p)
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56,
-		uint64(b[8]) | uint64(b[9])<<8 | uint64(b[10])<<16 | uint64(b[11])<<24
-}
-
-func copyFirst16(s string) (low, high uint64) {
 	var b [16]byte
-	copy(b[:], s)
+	if p := unsafe.Pointer(unsafe.StringData(s)); uintptr(p)&4095 <= 4096-16 {
+		b = *(*[16]byte)(p)
+	} else {
+		copy(b[:], s)
+	}
 	return binary.LittleEndian.Uint64(b[:]), binary.LittleEndian.Uint64(b[8:])
 }
 
