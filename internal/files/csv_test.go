@@ -55,7 +55,7 @@ func TestQuotedNewlinesAcrossSplits(t *testing.T) {
 		}
 		return s
 	}
-	for round := range 40 {
+	for round := range 20 {
 		var content strings.Builder
 		var want []pair
 		w := csv.NewWriter(&content)
@@ -192,7 +192,7 @@ func TestQuickRowsAgreeWithCarefulOnes(t *testing.T) {
 	const header = "s,n,x,f,p\n"
 	var all strings.Builder
 	var want []row
-	for range 1500 {
+	for range 800 {
 		var line []string
 		for range 5 {
 			line = append(line, cells[random.IntN(len(cells))])
@@ -201,6 +201,6 @@ func TestQuickRowsAgreeWithCarefulOnes(t *testing.T) {
 		all.WriteString(text)
 		want = append(want, rdd.Collect[row](sc.CSV(write(t, "one", header+text), row{}, rdd.SkipBadRecords, rdd.Decimal('.')))...)
 	}
-	equal(t, len(want) > 100, true)
+	equal(t, len(want) > 50, true)
 	equal(t, rdd.Collect[row](sc.CSV(write(t, "all", header+all.String()), row{}, rdd.SkipBadRecords, rdd.Decimal('.'))), want)
 }

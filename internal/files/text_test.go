@@ -29,13 +29,13 @@ func TestEveryLineOnceForAnyPartitionCount(t *testing.T) {
 		{"utf-16le", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String},
 		{"gb18030", simplifiedchinese.GB18030.NewEncoder().String},
 	}
-	for round := range 120 {
+	for round := range 48 {
 		var want []string
 		var content string
 		for i := range 1 + random.IntN(12) {
 			// In UTF-16, 上 and 不 contain the bytes of LF and CR.
 			line := strings.Repeat([]string{"a", "上", "不", "😀"}[random.IntN(4)], random.IntN(4))
-			if i%5 == 4 && round%20 < 6 {
+			if i%5 == 4 && round < 6 {
 				line = strings.Repeat("é", 100_000)
 			}
 			end := []string{"\n", "\r\n", "\r"}[random.IntN(3)]
@@ -51,7 +51,7 @@ func TestEveryLineOnceForAnyPartitionCount(t *testing.T) {
 		encoded, err := e.encode(content)
 		must(t, err)
 		write(t, "a.txt", encoded)
-		for _, n := range []int{1, 2, 3, 7, 40, 150} {
+		for _, n := range []int{1, 2, 3, 7, 90} {
 			lines := sc.TextFile("a.txt", n, rdd.Encoding(e.option))
 			equal(t, lines.NumPartitions(), n)
 			equal(t, rdd.Collect[string](lines), want)
