@@ -3,7 +3,6 @@ package csvfile
 import (
 	"cmp"
 	"errors"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,8 +18,8 @@ import (
 func Propose(task *scan.Task, files []storage.File, limit int) ([]record.Proposal, error) {
 	var first *layout
 	columns := map[string][]string{}
-	for _, file := range files {
-		err := text.With(task, file, func(f *text.File) error {
+	err := scan.Sample(files, func(file storage.File) error {
+		return text.With(task, file, func(f *text.File) error {
 			l, err := readLayout(f, task, nil)
 			if err != nil || l.empty {
 				return err
@@ -38,20 +37,14 @@ func Propose(task *scan.Task, files []storage.File, limit int) ([]record.Proposa
 				return nil
 			}, func() error {
 				if limit--; limit == 0 {
-					return io.EOF
+					return scan.ErrEnough
 				}
 				return nil
 			})
 		})
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if first == nil {
-		return nil, nil
+	})
+	if err != nil || first == nil {
+		return nil, err
 	}
 	var fields []record.Proposal
 	for i, name := range first.names {

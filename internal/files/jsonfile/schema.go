@@ -1,9 +1,7 @@
 package jsonfile
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"strconv"
 	"strings"
@@ -38,24 +36,18 @@ func Propose(task *scan.Task, files []storage.File, limit int) ([]record.Proposa
 		s.add(value, dates)
 		return nil
 	})
-	for _, file := range files {
-		err := each(task, scan.Whole(file), func(value string) error {
+	err := scan.Sample(files, func(file storage.File) error {
+		return each(task, scan.Whole(file), func(value string) error {
 			if err := add(value, reflect.Value{}); err != nil {
 				return task.Bad(err)
 			}
 			if s.values >= limit {
-				return io.EOF
+				return scan.ErrEnough
 			}
 			return nil
 		})
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return s.propose(), nil
+	})
+	return s.propose(), err
 }
 
 func (s *shape) add(value string, dates *cell.Dates) {

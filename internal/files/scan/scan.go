@@ -3,6 +3,7 @@ package scan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -120,6 +121,21 @@ func (b *Batch) Flush() error {
 	}
 	b.N = 0
 	return b.yield(b.Records.Slice(0, n))
+}
+
+// ErrEnough is how a reading for Sample says that it has seen enough.
+var ErrEnough = errors.New("enough records")
+
+// Sample reads files in turn, until one fails or has given enough.
+func Sample(files []storage.File, read func(storage.File) error) error {
+	for _, file := range files {
+		if err := read(file); errors.Is(err, ErrEnough) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Quote shows a value from a file in a message: escaped, and cut if long.
