@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"unsafe"
 
 	"github.com/rddsh/rddsh/internal/column"
@@ -98,6 +99,9 @@ func (c *Call) Run(node *Node, in, out column.Batch, index []int32, from int) (n
 			e := failure()
 			e.At, e.Message = c.f.Explain(value)
 			err = e
+			if cause, ok := value.(error); ok && errors.Is(cause, running.ErrStackOverflow) {
+				err = Permanent(e)
+			}
 		}
 	}()
 	c.in, c.out, c.at = in.Pointers(c.in[:0]), out.Pointers(c.out[:0]), from

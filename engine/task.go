@@ -107,5 +107,5 @@ func Permanent(err error) error {
 
 func isPermanent(err error) bool {
 	_, marked := errors.AsType[permanentError](err)
-	return marked || errors.Is(err, store.ErrDiskFull)
+	return marked || errors.Is(err, store.ErrDiskFull) || errors.Is(err, running.ErrStackOverflow)
 }

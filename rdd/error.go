@@ -38,11 +38,12 @@ func (e *Error) Unwrap() error { return e.Err }
 // Try calls f, and returns the *Error that an RDD method raised in it, or nil.
 func Try(f func()) (err error) {
 	defer func() {
-		switch raised := recover().(type) {
-		case nil:
-		case *Error:
-			err = raised
-		default:
+		raised := recover()
+		// A cell's panic arrives wrapped, with its place.
+		wrapped, _ := raised.(error)
+		if failure, ok := errors.AsType[*Error](wrapped); ok {
+			err = failure
+		} else if raised != nil {
 			panic(raised)
 		}
 	}()
