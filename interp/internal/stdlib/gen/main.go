@@ -11,8 +11,10 @@ import (
 	"go/importer"
 	"go/token"
 	"go/types"
+	"io"
 	"log"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 )
@@ -33,9 +35,9 @@ func generate(output, pkg, function string, paths []string) error {
 		w.qualifier = "stdlib."
 		w.imports["github.com/rddsh/rddsh/interp/internal/stdlib"] = "stdlib"
 	}
-	sources := importer.ForCompiler(token.NewFileSet(), "source", nil)
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", openExportData)
 	for _, path := range slices.Sorted(slices.Values(paths)) {
-		imported, err := sources.Import(path)
+		imported, err := compiled.Import(path)
 		if err != nil {
 			return err
 		}
@@ -52,6 +54,16 @@ func generate(output, pkg, function string, paths []string) error {
 		return err
 	}
 	return os.WriteFile(output, source, 0o644)
+}
+
+func openExportData(path string) (io.ReadCloser, error) {
+	list := exec.Command("go", "list", "-export", "-f", "{{.Export}}", path)
+	list.Stderr = os.Stderr
+	file, err := list.Output()
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(strings.TrimSpace(string(file)))
 }
 
 type writer struct {
