@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -16,10 +17,11 @@ import (
 type emitter struct {
 	*symbols
 	registers
-	program *Program
-	source  *ssa.Function
-	loops   map[edge]bool
-	text    strings.Builder
+	program    *Program
+	source     *ssa.Function
+	statements []ast.Node
+	loops      map[edge]bool
+	text       strings.Builder
 
 	isUsers bool      // positions are recorded only in the user's code
 	pos     token.Pos // of the latest instruction that has one
@@ -34,7 +36,7 @@ type emitter struct {
 // translate returns the body of source: see function.body.
 func (p *Program) translate(source *ssa.Function) operation {
 	e := &emitter{symbols: newSymbols(), registers: newRegisters(), program: p, source: source, pos: source.Pos()}
-	e.loops = loopEdges(source.Blocks[0])
+	e.loops, e.statements = loopEdges(source.Blocks[0]), statementsOf(source)
 	declared := source
 	if source.Origin() != nil {
 		declared = source.Origin()
@@ -85,12 +87,13 @@ func (e *emitter) function() string {
 func (e *emitter) block(block *ssa.BasicBlock) {
 	e.marked, e.nonNil, e.places = token.NoPos, map[ssa.Value]bool{}, map[ssa.Value]string{}
 	e.linef("B%d:", block.Index)
-	for i, instr := range block.Instrs {
+	instrs := e.order(block)
+	for i, instr := range instrs {
 		if instr.Pos().IsValid() {
 			e.pos = instr.Pos()
 		}
-		if i+1 < len(block.Instrs) {
-			e.next = block.Instrs[i+1]
+		if i+1 < len(instrs) {
+			e.next = instrs[i+1]
 		}
 		e.instruction(instr)
 		e.release(instr)

@@ -103,9 +103,10 @@ func (e *emitter) address(v ssa.Value, place string) {
 func isBulky(t reflect.Type) bool { return t.Size() > 512 }
 
 func (e *emitter) load(in *ssa.UnOp) {
+	place := e.pointee(in.X)
 	// A range over an array's indices loads the array, and does not use it.
-	if t := e.typeOf(in); t.Kind() != reflect.Array || len(*in.Referrers()) > 0 {
-		e.linef("%s = %s", e.result(in), e.pointee(in.X))
+	if e.typeOf(in).Kind() != reflect.Array || len(*in.Referrers()) > 0 {
+		e.linef("%s = %s", e.result(in), place)
 	}
 }
 
