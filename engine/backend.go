@@ -140,6 +140,9 @@ func (r *remoteRun) submit(ctx context.Context, s Submission, done func(Report),
 	if len(s.Partitions) == 0 {
 		return nil
 	}
+	for _, n := range Walk(s.Node, Narrow) {
+		n.started.Store(true)
+	}
 	s.Label = fmt.Sprintf("%s at %s", r.Job.Action, r.Job.Site)
 	return r.backend.Run(ctx, s, func(report Report) error {
 		stage, known := s.Stage, true
@@ -191,7 +194,7 @@ func (r *remoteRun) commit(run *StageRun, report Report) error {
 			t.computed = append(t.computed, computedPart{n, c.Partition, c.Records})
 		}
 	}
-	t.commitHistory()
+	t.commitHistory(report.Duration)
 	for _, text := range report.Warnings {
 		if !r.warned[text] {
 			r.warned[text] = true

@@ -101,7 +101,7 @@ func (e *Engine) Persist(n *Node, level store.Level) {
 
 // Cached returns the partitions of n that are stored.
 func (e *Engine) Cached(n *Node) []int {
-	if backend := e.config.Backend; backend != nil {
+	if backend := e.config.Backend; backend != nil && n.Level() != (store.Level{}) {
 		return partitionsOf(backend.Blocks(n))
 	}
 	cached := []int{}

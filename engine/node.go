@@ -16,6 +16,7 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/fn"
@@ -102,6 +103,8 @@ type Dependency struct {
 type Computed struct {
 	Records int64
 	Times   int
+	// Quickest is the least that its share of a task has taken: a bound on its cost.
+	Quickest time.Duration
 }
 
 // SetPlan sets how a new node is computed, and returns it.

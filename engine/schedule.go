@@ -177,11 +177,8 @@ func (r *stageRunner) settle(a *attempt) error {
 	j := r.job
 	r.idle = append(r.idle, a.Worker)
 	a.Metrics = a.task.Metrics
-	if n := len(a.task.computed); n > 0 {
-		a.Records = a.task.computed[n-1].records
-		if r.Node.ID == 0 && n > 1 {
-			a.Records = a.task.computed[n-2].records
-		}
+	if a.err == nil {
+		a.Records = r.recordsOf(a)
 	}
 	j.Tasks++
 	defer j.emit(Event{Kind: TaskEnded})
@@ -198,7 +195,7 @@ func (r *stageRunner) settle(a *attempt) error {
 	r.active--
 	r.run.Done++
 	r.commit(a)
-	a.task.commitHistory()
+	a.task.commitHistory(a.End - a.Start)
 	r.succeeded = append(r.succeeded, a)
 	for _, text := range a.task.warnings {
 		if !j.warned[text] {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/running"
@@ -81,13 +82,21 @@ func (t *Task) free(except *store.Spool) {
 	t.spools, t.calls = nil, nil
 }
 
-func (t *Task) commitHistory() {
+func (t *Task) commitHistory(took time.Duration) {
+	shares := map[*Node]time.Duration{}
+	for _, c := range t.computed {
+		shares[c.node]++
+	}
 	for _, c := range t.computed {
 		c.node.mu.Lock()
 		if c.node.history == nil {
 			c.node.history = map[int]Computed{}
 		}
-		c.node.history[c.partition] = Computed{c.records, c.node.history[c.partition].Times + 1}
+		past, quickest := c.node.history[c.partition], took/shares[c.node]
+		if past.Times > 0 {
+			quickest = min(quickest, past.Quickest)
+		}
+		c.node.history[c.partition] = Computed{c.records, past.Times + 1, quickest}
 		c.node.mu.Unlock()
 	}
 	t.computed = nil

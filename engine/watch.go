@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/internal/store"
 )
 
 // A Watcher sees a task's records, one at a time. It is called as the task
@@ -22,6 +24,38 @@ func (r *stageRunner) watch(t *Task, partition int) {
 	if t.watcher = r.job.Watch(r.Stage, partition); t.watcher != nil {
 		t.bulkSize = 1
 	}
+}
+
+// recordsOf returns the number of records that the stage's last RDD gave a task.
+// An action's own steps do not count as RDDs.
+func (r *stageRunner) recordsOf(a *attempt) int64 {
+	if a.enough {
+		return int64(max(a.records.Len(), r.job.delivered))
+	}
+	last := r.Node
+	for deps := last.Plan().Deps; last.ID == 0 && len(deps) == 1 && deps[0].Shuffle == nil; deps = last.Plan().Deps {
+		last = deps[0].Parent
+	}
+	for _, c := range slices.Backward(a.task.computed) {
+		if c.node == last && c.partition == a.Partition {
+			return c.records
+		}
+	}
+	return last.History(a.Partition).Records // it was read from where an earlier task stored it
+}
+
+// Blocks describes, by RDD, the partitions that are or were cached. A cluster is asked only about nodes.
+func (e *Engine) Blocks(nodes ...*Node) map[int][]store.BlockInfo {
+	blocks := map[int][]store.BlockInfo{}
+	for _, info := range e.store.Blocks() {
+		blocks[info.RDD] = append(blocks[info.RDD], info)
+	}
+	for _, n := range nodes {
+		if e.config.Backend != nil && n.Level() != (store.Level{}) {
+			blocks[n.ID] = e.config.Backend.Blocks(n)
+		}
+	}
+	return blocks
 }
 
 // Started reports whether a task has ever begun to compute n.

@@ -32,6 +32,7 @@ type Context struct {
 	cluster      *spark.Cluster // nil for the local engine
 	config       host.Config
 	progress     progressClock
+	hints        hints
 	lastSharedID atomic.Int64
 
 	mu            sync.Mutex
@@ -67,7 +68,7 @@ func NewContext(options ...Option) (*Context, error) {
 	}
 	config := engine.Config{Cores: cores, Memory: sc.config.Memory, Listen: sc.listen}
 	if sc.config.Session != nil {
-		config.Prepare = sc.config.Session.Prepare
+		config.Prepare, sc.hints.on = sc.config.Session.Prepare, true
 	}
 	if config.Backend, err = sc.connect(); err != nil {
 		return nil, err

@@ -20,9 +20,10 @@ func (r *RDD) String() string {
 	if r == nil || r.node == nil {
 		return "<nil>"
 	}
+	partitions := r.sc.survey(r.node).partitions(r.node)
 	cache, _ := r.sc.cacheState(r.node)
 	return viz.Escape(fmt.Sprintf("%s, an RDD of %s: %s", title(r.node), recordName(r.types()),
-		joinPresent("; ", r.sc.survey(r.node).partitions(r.node), cache, runState(r.node))))
+		joinPresent("; ", partitions, cache, runState(r.node))))
 }
 
 // View shows the RDD as a cell's value.
@@ -50,7 +51,7 @@ func (r *RDD) Partitions() Partitions {
 	for i, p := range listed {
 		partitions[i] = Partition{Index: i, Holds: holds(plan, p), Locations: slices.Clone(p.Locations)}
 	}
-	for _, b := range blocksOf(r.node, s.sc.storedBlocks()) {
+	for _, b := range blocksOf(r.node, s.sc.engine.Blocks(r.node)) {
 		partitions[b.Partition].Cache = b.State
 	}
 	return partitions

@@ -36,7 +36,7 @@ type Stage struct {
 type Task struct {
 	Partition, Worker int
 	Start, End        time.Duration // since the job began
-	Records           int           // that the stage's last RDD gave; 0 if the action stopped it early
+	Records           int           // that the stage's last RDD gave
 	Failure           string        // empty unless it failed
 }
 

@@ -160,11 +160,10 @@ func foldedNode(run []*engine.Node) viz.Node {
 
 func (sc *Context) lineageNode(n *engine.Node, failed survey) viz.Node {
 	cache, tone := sc.cacheState(n)
-	shape := failed.partitions(n)
+	shape := failed.partitions(n) + " of " + recordName(n.Types)
 	if failed[n] != nil {
-		shape, tone = partitionsUnknown, viz.Bad // the legend says why
+		shape, tone = recordName(n.Types)+", "+partitionsUnknown, viz.Bad // the legend says why
 	}
-	shape += " of " + recordName(n.Types)
 	if n.Partitioner != nil {
 		shape += ", " + n.Partitioner.String()
 	}

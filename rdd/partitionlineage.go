@@ -21,7 +21,7 @@ func (r *RDD) PartitionLineage() *viz.Graph {
 	sc, lineage := r.step("PartitionLineage").sc, engine.Walk(r.node, nil)
 	near := nearest(r.node, maxDrawnRDDs)
 	nodes := slices.DeleteFunc(slices.Clone(lineage), func(n *engine.Node) bool { return !near[n] })
-	failed, stored := sc.survey(lineage...), sc.storedBlocks()
+	failed, stored := sc.survey(lineage...), sc.engine.Blocks(nodes...)
 	graph := &viz.Graph{Title: "Partitions behind " + title(r.node), Across: true, Legend: failed.first(lineage)}
 	if len(nodes) < len(lineage) {
 		graph.Legend = joinPresent("; ", fmt.Sprintf("the nearest %d of %s RDDs", len(nodes), commas(len(lineage))), graph.Legend)

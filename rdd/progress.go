@@ -42,6 +42,9 @@ func (sc *Context) listen(e engine.Event) {
 	case sc.progress.due() || e.Kind == engine.StageStarted:
 		session.Progress(progressOf(e.Job))
 	}
+	if e.Kind == engine.JobEnded && e.Job.Failure == "" {
+		sc.giveHints(e)
+	}
 }
 
 func progressOf(job *engine.Job) host.Progress {

@@ -32,7 +32,7 @@ const notComputed = "not computed"
 func (sc *Context) Storage() Storage {
 	nodes := sc.step("Storage").sc.engine.Nodes()
 	nodes = slices.DeleteFunc(nodes, func(n *engine.Node) bool { return levelOf(n) == None })
-	stored, failed := sc.storedBlocks(), sc.survey(nodes...)
+	failed, stored := sc.survey(nodes...), sc.engine.Blocks(nodes...)
 	var all Storage
 	for _, n := range nodes {
 		if failed[n] != nil {
@@ -50,15 +50,6 @@ func (sc *Context) Storage() Storage {
 		}
 	}
 	return all
-}
-
-// storedBlocks returns what is or was cached, by RDD.
-func (sc *Context) storedBlocks() map[int][]store.BlockInfo {
-	stored := map[int][]store.BlockInfo{}
-	for _, info := range sc.engine.Store().Blocks() {
-		stored[info.RDD] = append(stored[info.RDD], info)
-	}
-	return stored
 }
 
 // blocksOf returns a block for each partition of n, if that is marked.

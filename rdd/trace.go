@@ -40,6 +40,7 @@ const (
 // run first, it shows the first k records to reach the shuffle. It is an action.
 func (r *RDD) Trace(k int) Trace {
 	s := r.action("Trace")
+	s.checkLocal("run it on a sample with --master local")
 	if k < 1 || k > maxTraced {
 		s.failf("got %d records; ask for 1 to %d", k, maxTraced)
 	}
@@ -75,7 +76,9 @@ func joinTraces(watched []*tracer, untraced int) (trace Trace) {
 		if t.stage.Kind == engine.ResultStage && untraced > 0 {
 			trace, untraced = append(trace, TraceStep{Note: counted(untraced, "more stage") + " not shown"}), 0
 		}
-		trace = append(trace, t.steps...)
+		if trace = append(trace, t.steps...); t.stage.Kind != engine.ResultStage {
+			trace = append(trace, TraceStep{Note: "the rest of this stage runs first"})
+		}
 	}
 	return trace
 }
@@ -115,6 +118,9 @@ func (t *tracer) watch(n *engine.Node, partition int, yield engine.Yield) engine
 			} else {
 				t.readers[dep.Parent] = reader{n, by.depth + 1}
 			}
+		}
+		if levelOf(n) != None {
+			origin = "cached whole first"
 		}
 	}
 	return func(b column.Batch) error {
