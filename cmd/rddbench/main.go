@@ -37,6 +37,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	names := flags.String("systems", "go,warm,cold,duckdb,scala,pyspark", "what to run; add interpreted, at a small scale")
 	byHand := flags.Bool("by-hand", false, "only run the hand-written Go, on the data in the current folder")
 	flags.StringVar(&b.rddsh, "rddsh", "", "the binary to time (default: build ./cmd/rddsh)")
+	flags.StringVar(&b.cluster, "cluster", "", "spark://HOST:PORT, for the systems cluster and pyspark-cluster; its executors must see the data")
 	flags.IntVar(&b.threads, "threads", runtime.GOMAXPROCS(0), "threads for every system")
 	flags.IntVar(&b.runs, "runs", 3, "runs of Go and of rddsh; the median is shown")
 	flags.Usage = func() {

@@ -21,6 +21,7 @@ type bench struct {
 	rddsh         string
 	threads, runs int
 	data, scratch string
+	cluster       string // a Spark master
 	log           io.Writer
 }
 
@@ -50,6 +51,8 @@ func (b *bench) systems() []system {
 		{"duckdb", b.duckDB},
 		{"scala", b.scala},
 		{"pyspark", b.pySpark},
+		{"cluster", b.onCluster},
+		{"pyspark-cluster", b.pySparkOnCluster},
 	}
 }
 
@@ -162,21 +165,21 @@ func (b *bench) duckDB(ctx context.Context, workloads []workload) (results, erro
 		_, err := os.Stat(b.script(name + ".sql"))
 		return err == nil
 	})
-	return b.python(ctx, "duckdb", "duck.py", names)
+	return b.python(ctx, "duckdb", "duck.py", strconv.Itoa(b.threads), names)
 }
 
 // onRDDs leaves out CSV, which Spark reads only into data frames.
 func onRDDs(name string) bool { return name != "csv" }
 
 func (b *bench) pySpark(ctx context.Context, workloads []workload) (results, error) {
-	return b.python(ctx, "pyspark", "spark.py", namesOf(workloads, onRDDs))
+	return b.python(ctx, "pyspark", "spark.py", b.master(), namesOf(workloads, onRDDs))
 }
 
-func (b *bench) python(ctx context.Context, module, script string, names []string) (results, error) {
+func (b *bench) python(ctx context.Context, module, script, setting string, names []string) (results, error) {
 	if _, err := b.execute(ctx, "python3", "-c", "import "+module); err != nil {
 		return nil, fmt.Errorf("%s is %w for the python3 on PATH", module, errMissing)
 	}
-	return b.selfTimed(ctx, names, "python3", slices.Concat([]string{b.script(script), strconv.Itoa(b.threads)}, names)...)
+	return b.selfTimed(ctx, names, "python3", slices.Concat([]string{b.script(script), setting}, names)...)
 }
 
 func (b *bench) scala(ctx context.Context, workloads []workload) (results, error) {

@@ -44,7 +44,7 @@ type value struct {
 func (e *planEncoder) value(v reflect.Value) value {
 	out, t := value{Present: true}, v.Type()
 	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[*storage.Spool](): // only for listing, which has been done
+	case t == reflect.TypeFor[storage.Spool](): // only for listing, which has been done
 		return value{}
 	case (kind == reflect.Interface || kind == reflect.Pointer || kind == reflect.Slice) && v.IsNil():
 		return value{}

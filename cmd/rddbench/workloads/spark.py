@@ -1,4 +1,4 @@
-"""Runs workloads on PySpark's RDD API: python spark.py THREADS NAME..."""
+"""Runs workloads on PySpark's RDD API: python spark.py MASTER NAME..."""
 import math
 import sys
 import time
@@ -74,7 +74,7 @@ def run_pagerank(sc):
     return sum_of_squares(ranks)
 
 
-context = SparkContext(conf=SparkConf().setMaster(f"local[{sys.argv[1]}]").setAppName("rddbench"))
+context = SparkContext(conf=SparkConf().setMaster(sys.argv[1]).setAppName("rddbench"))
 context.parallelize(range(1000)).map(lambda x: (x % 7, x)).reduceByKey(add).count()  # starts the workers
 for name in sys.argv[2:]:
     start = time.perf_counter()

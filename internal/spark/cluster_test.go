@@ -1,0 +1,185 @@
+//go:build integration && unix
+
+package spark_test
+
+import (
+	"archive/zip"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestCluster(t *testing.T) {
+	c := startCluster(t)
+	t.Run("one session", func(t *testing.T) {
+		s := c.open(t, "--master", c.master)
+		t.Run("the API gives the local engine's records", func(t *testing.T) { compareAPI(t, c.open(t, "--master", "local[2]"), s) })
+		t.Run("views", func(t *testing.T) { checkViews(t, s) })
+		t.Run("refusals", func(t *testing.T) { checkRefusals(t, s) })
+		t.Run("a killed executor", func(t *testing.T) { killExecutor(t, s) })
+		t.Run("the end", func(t *testing.T) {
+			worker := pid(t, s.run(t, `sc.Range(0, 1, 1).Map(func(int) int { return os.Getpid() }).First()`))
+			s.close()
+			awaitEnd(t, worker)
+		})
+	})
+	t.Run("an interrupt, on a named worker", func(t *testing.T) { interrupt(t, c) })
+	t.Run("no master, and no Spark", func(t *testing.T) {
+		const cell = `fmt.Println(rdd.Try(func() { sc.Range(0, 9).Count() }), "alive")`
+		c.open(t, "--master", "spark://127.0.0.1:"+freePort(t)).expect(t, cell, "cannot reach the Spark master", "alive")
+		t.Setenv("JAVA_HOME", t.TempDir())
+		c.open(t, "--master", c.master).expect(t, cell, "cannot find Java", "alive")
+		t.Setenv("SPARK_HOME", t.TempDir())
+		c.open(t, "--master", c.master).expect(t, cell, "cannot find Spark", "alive")
+	})
+}
+
+func compareAPI(t *testing.T, local, remote *shell) {
+	cells, err := os.ReadFile("testdata/api.rdd")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Executors arrive one by one. Both shells get every cell, so that they number them alike.
+	eventually(func() bool {
+		return local.run(t, "sc.DefaultParallelism()") == remote.run(t, "sc.DefaultParallelism()")
+	})
+	want, got := strings.Split(local.run(t, string(cells)), "\n"), strings.Split(remote.run(t, string(cells)), "\n")
+	for _, s := range []*shell{local, remote} {
+		if failure := regexp.MustCompile(`(?m)^cell \d+.*`).FindString(s.stderr.String()); failure != "" {
+			t.Errorf("%s: %s", s.cmd.Args, failure)
+		}
+	}
+	if len(got) != len(want) {
+		t.Fatalf("Spark printed\n%s\nand the local engine\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+	for i := range want {
+		if got[i] != want[i] {
+			t.Errorf("Spark printed\n%s\nand the local engine\n%s", got[i], want[i])
+		}
+	}
+}
+
+func checkViews(t *testing.T, s *shell) {
+	s.expect(t, `sc.DefaultParallelism()`, "2")
+	s.expect(t, `stored := sc.Range(0, 100, 2).Repartition(2).Persist(rdd.DiskOnly)
+n := stored.Count()
+for _, b := range sc.Storage() {
+	if b.RDD == stored.ID() {
+		fmt.Println(b.Partition, b.State, b.Records, b.Bytes > 0)
+	}
+}`, "0 on disk 50 true\n1 on disk 50 true")
+	s.expect(t, `fmt.Println(stored.Explain())`, "stored")
+}
+
+func checkRefusals(t *testing.T, s *shell) {
+	for code, want := range map[string]string{
+		`sc.LoseShuffle(sc.Range(0, 2))`: "local engine only",
+		`sc.Range(0, 2).Trace(1)`:        "local engine only",
+		`type P struct{ N int }; sc.Range(0, 2).Map(func(n int) any { return P{n} }).Collect()`:                   "P held in an interface",
+		`fault := &fs.PathError{}; sc.Range(0, 2).Map(func(n int) string { return fault.Op }).Collect()`:          "uses fault",
+		`sc.Range(0, 1, 1).Foreach(func(int) { p, _ := os.FindProcess(os.Getpid()); p.Kill(); time.Sleep(1e9) })`: "worker ended with status 137",
+	} {
+		s.expect(t, fmt.Sprintf("fmt.Println(rdd.Try(func() { %s }))", code), want)
+	}
+}
+
+func pid(t *testing.T, text string) int {
+	t.Helper()
+	n, err := strconv.Atoi(text)
+	if err != nil || n <= 1 {
+		t.Fatalf("%q is no process of ours", text)
+	}
+	return n
+}
+
+func awaitEnd(t *testing.T, pid int) {
+	t.Helper()
+	// An orphan stays a zombie where no process reaps them, as in some containers.
+	ended := func() bool {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
+	}
+	if !eventually(ended) {
+		t.Errorf("process %d is still there", pid)
+	}
+}
+
+// stall is a function's first statement. Its first caller names its worker and executor in a file, and never goes on.
+const stall = `if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+	fmt.Fprintln(f, os.Getpid(), os.Getppid())
+	for {
+	}
+}`
+
+func awaitStall(t *testing.T, s *shell, path string) (worker, executor int) {
+	t.Helper()
+	var text []byte
+	if !eventually(func() bool { text, _ = os.ReadFile(path); return strings.HasSuffix(string(text), "\n") }) {
+		t.Fatalf("no task began\n%s", &s.stderr)
+	}
+	pids := strings.Fields(string(text))
+	return pid(t, pids[0]), pid(t, pids[1])
+}
+
+func killExecutor(t *testing.T, s *shell) {
+	path := filepath.Join(s.dir, "stalled")
+	s.expect(t, fmt.Sprintf(`path, added, before := %q, sc.IntAccumulator("added"), sc.Stats()
+sums := sc.Range(0, 100000, 8).Map(func(n int) (int, int) { return n %% 100, n }).ReduceByKey(func(a, b int) int { return a + b }, 4).Cache()
+sums.Count()`, path), "100")
+	s.send(`total := sums.Map(func(key, sum int) int { ` + stall + `; added.Add(1); return sum }).Reduce(func(a, b int) int { return a + b })`)
+	worker, executor := awaitStall(t, s, path)
+	if err := syscall.Kill(executor, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	s.expect(t, `fmt.Println(total, added.Value(), sc.Stats().FailedTasks > before.FailedTasks, sc.Stats().CacheMisses-before.CacheMisses > 4)`, "4999950000 100 true true")
+	awaitEnd(t, worker)
+}
+
+func interrupt(t *testing.T, c cluster) {
+	s := c.open(t, "--master", c.master, "--conf", "spark.cores.max=1", "--conf", "spark.rddsh.worker="+c.rddsh)
+	path := filepath.Join(s.dir, "stalled")
+	s.send(fmt.Sprintf(`path := %q; sc.Range(0, 1, 1).Foreach(func(int) { %s })`, path, stall))
+	worker, _ := awaitStall(t, s, path)
+	if err := s.cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	awaitEnd(t, worker)
+	s.expect(t, `sc.Range(0, 10).Map(func(n int) int { return n * n }).Sum()`, "285")
+}
+
+func TestJarAgreesWithSource(t *testing.T) {
+	t.Setenv("SPARK_HOME", sparkHome(t))
+	built := filepath.Join(t.TempDir(), "driver.jar")
+	if output, err := exec.Command("java/build.sh", built).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if !reflect.DeepEqual(classes(t, built), classes(t, "driver.jar")) {
+		t.Error("driver.jar is not what java/ builds; with JDK 17, run: go generate ./internal/spark")
+	}
+}
+
+func classes(t *testing.T, path string) map[string][]byte {
+	t.Helper()
+	jar, err := zip.OpenReader(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer jar.Close()
+	all := map[string][]byte{}
+	for _, f := range jar.File {
+		if !f.FileInfo().IsDir() {
+			if all[f.Name], err = fs.ReadFile(jar, f.Name); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,185 @@
+//go:build integration && unix
+
+package spark_test
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// sparkHome finds Spark, or skips the test.
+func sparkHome(t *testing.T) string {
+	t.Helper()
+	if home := os.Getenv("SPARK_HOME"); home != "" {
+		return home
+	}
+	home, err := exec.Command("python3", "-c", "import os, pyspark; print(os.path.dirname(pyspark.__file__), end='')").Output()
+	if err != nil {
+		const missing = "Spark is missing: set SPARK_HOME, or install pyspark"
+		if os.Getenv("CI") == "true" {
+			t.Fatal(missing)
+		}
+		t.Skip(missing)
+	}
+	return string(home)
+}
+
+// A cluster is a standalone master on loopback that gives each application two executor processes.
+type cluster struct{ master, rddsh string }
+
+func freePort(t *testing.T) string {
+	t.Helper()
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	return fmt.Sprint(l.Addr().(*net.TCPAddr).Port)
+}
+
+func startCluster(t *testing.T) cluster {
+	home, dir := sparkHome(t), t.TempDir()
+	// Short runs gain nothing from Java's slower compiler.
+	const quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+	settings := `spark.driver.host 127.0.0.1
+spark.driver.bindAddress 127.0.0.1
+spark.ui.enabled false
+spark.executor.cores 1
+spark.executor.memory 512m
+spark.locality.wait 0
+spark.shuffle.readHostLocalDisk false
+spark.shuffle.io.retryWait 1s
+spark.master.rest.enabled false
+spark.driver.extraJavaOptions ` + quick + "\nspark.executor.extraJavaOptions " + quick + "\n"
+	if err := os.WriteFile(filepath.Join(dir, "spark-defaults.conf"), []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for name, value := range map[string]string{
+		"SPARK_HOME": home, "SPARK_CONF_DIR": dir, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_DIRS": dir, "SPARK_DAEMON_JAVA_OPTS": quick, "SPARK_SCALA_VERSION": "2.13",
+	} {
+		t.Setenv(name, value)
+	}
+	port := freePort(t)
+	c := cluster{"spark://127.0.0.1:" + port, filepath.Join(dir, "rddsh")}
+	daemon := func(class string, args ...string) *transcript {
+		args = append([]string{"org.apache.spark.deploy." + class, "--host", "127.0.0.1", "--webui-port", freePort(t)}, args...)
+		cmd, log := exec.Command(filepath.Join(home, "bin", "spark-class"), args...), new(transcript)
+		cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = log, &syscall.SysProcAttr{Setpgid: true}, time.Second
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+			_ = cmd.Wait()
+		})
+		return log
+	}
+	master := daemon("master.Master", "--port", port)
+	if output, err := exec.Command("go", "build", "-o", c.rddsh, "../../cmd/rddsh").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	master.await(t, "ALIVE")
+	daemon("worker.Worker", "-c", "2", "-m", "2g", "-d", filepath.Join(dir, "work"), c.master).await(t, "Successfully registered")
+	return c
+}
+
+// A transcript is what a process has written so far.
+type transcript struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (l *transcript) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}
+
+func (l *transcript) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
+func (l *transcript) await(t *testing.T, text string) {
+	t.Helper()
+	if !eventually(func() bool { return strings.Contains(l.String(), text) }) {
+		t.Fatalf("no %q in:\n%s", text, l)
+	}
+}
+
+func eventually(holds func() bool) bool {
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+// A shell is an rddsh process that is fed cells.
+type shell struct {
+	cmd    *exec.Cmd
+	dir    string
+	stdin  io.WriteCloser
+	stdout *bufio.Reader
+	stderr transcript
+}
+
+func (c cluster) open(t *testing.T, flags ...string) *shell {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+	s := &shell{cmd: exec.CommandContext(ctx, c.rddsh, flags...), dir: t.TempDir()}
+	s.cmd.Env, s.cmd.Stderr = append(os.Environ(), "CASE_DIR="+s.dir), &s.stderr
+	s.stdin, _ = s.cmd.StdinPipe() // these fail only if called twice
+	stdout, _ := s.cmd.StdoutPipe()
+	s.stdout = bufio.NewReader(stdout)
+	if err := s.cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		s.close()
+		cancel()
+	})
+	return s
+}
+
+func (s *shell) close() {
+	_ = s.stdin.Close()
+	_ = s.cmd.Wait()
+}
+
+func (s *shell) send(cells string) { _, _ = io.WriteString(s.stdin, cells+"\n") }
+
+// run returns what the cells print.
+func (s *shell) run(t *testing.T, cells string) string {
+	t.Helper()
+	s.send(cells + "\nfmt.Print(\"\\x00\")")
+	text, err := s.stdout.ReadString(0)
+	if err != nil {
+		t.Fatalf("the shell ended after\n%s\n%s", text, &s.stderr)
+	}
+	return strings.TrimSpace(strings.TrimSuffix(text, "\x00"))
+}
+
+func (s *shell) expect(t *testing.T, cells string, wanted ...string) {
+	t.Helper()
+	got := s.run(t, cells)
+	for _, want := range wanted {
+		if !strings.Contains(got, want) {
+			t.Errorf("%s\nprinted %q, without %q\n%s", cells, got, want, &s.stderr)
+		}
+	}
+}
