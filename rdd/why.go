@@ -78,7 +78,11 @@ func (s step) prepareReplay(r *RDD, wanted fn.Func) {
 			}
 		}
 	}
-	s.run(s.add("", op.Union{}, r.types(), nil, readers...), engine.Request{Partitions: []int{}})
+	_, err := s.sc.engine.Run(running.Context(), engine.Request{
+		Action: "Why, before its replay", Site: s.site,
+		Node: s.add("", op.Union{}, r.types(), nil, readers...).node, Partitions: []int{},
+	})
+	s.check(err)
 	if session := s.sc.config.Session; session != nil {
 		s.check(session.Prepare(running.Context(), funcs, work))
 	}
