@@ -39,7 +39,7 @@ func refuse(src Source, fset *token.FileSet) error {
 			}
 			if hidden := hiddenDefer(body, src.Info); hidden != nil {
 				return &Refusal{
-					fset.Position(hidden.Pos()), "this defer, in a range over a function and in a function with named results,",
+					fset.Position(hidden.Pos()), "defer inside a range over a function, where the results are named",
 					"add the line `defer func() {}()` before the loop",
 				}
 			}
