@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -121,6 +122,9 @@ func (g *Graph) DOT() string {
 	for i, s := range g.sections() {
 		if s.ID != "" {
 			fmt.Fprintf(&b, "  subgraph cluster_%d {\n    label=<%s>; style=\"rounded,filled\"; color=\"#bbbbbb\"; fillcolor=\"#fafafa\";\n", i, dotText(s.Label))
+		}
+		if g.Across {
+			slices.Reverse(s.nodes) // Graphviz stacks these from the bottom up
 		}
 		for _, n := range s.nodes {
 			shade := g.Nodes[n].Tone.shade()
