@@ -120,7 +120,7 @@ func (j *jobRun) runRemotely(ctx context.Context, stages []Stage) error {
 			}
 		}
 	}
-	for _, run := range j.Job.Stages {
+	for _, run := range j.Stages {
 		if run.Kind == MapStage && run.Skipped == "" && run.Attempts == nil {
 			run.Skipped = "what it feeds is stored"
 			j.SkippedStages++

@@ -155,7 +155,7 @@ func (j *jobRun) record(s Stage) *StageRun {
 			run.Tasks = len(s.Node.Listed())
 			j.SkippedStages++
 		}
-		j.runs[key], j.Job.Stages = run, append(j.Job.Stages, run)
+		j.runs[key], j.Stages = run, append(j.Stages, run)
 	}
 	if run.Skipped != "" && s.Skipped == "" {
 		run.Skipped = ""

@@ -47,15 +47,18 @@ func (r *RDD) action(method string) step {
 }
 
 func (s step) check(err error) {
-	if err == nil {
-		return
+	if err != nil {
+		s.raise(err)
 	}
+}
+
+func (s step) raise(err error) {
 	// An interrupt is no failure of the method, and Try must not keep it.
 	running.Check()
 	panic(newError(s.method, s.site, err))
 }
 
-func (s step) failf(format string, args ...any) { s.check(fmt.Errorf(format, args...)) }
+func (s step) failf(format string, args ...any) { s.raise(fmt.Errorf(format, args...)) }
 
 // add returns a new RDD. Its kind is Spark's name for the class that would do its work.
 func (s step) add(kind string, operator engine.Op, types []reflect.Type, p *engine.Partitioner, deps ...engine.Dependency) *RDD {

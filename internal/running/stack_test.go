@@ -10,7 +10,7 @@ func descend(n int) int {
 	if Attention.Load() != 0 {
 		Check()
 	}
-	return descend(n+1) + 1
+	return descend(n+1) + 1 //nolint:staticcheck // endless on purpose
 }
 
 func TestEndlessRecursionStops(t *testing.T) {

@@ -28,7 +28,7 @@ type Writer struct {
 	columns  []record.Column
 	shredder []shredder
 	schema   *parquet.Schema
-	file     *parquet.Writer
+	file     *parquet.GenericWriter[any]
 
 	leaves  [][]parquet.Value // of the current batch
 	pending int               // bytes in the current row group
@@ -115,9 +115,9 @@ func (w *Writer) Write(batch []reflect.Value) (err error) {
 	return w.file.Flush()
 }
 
-func (w *Writer) writer() *parquet.Writer {
+func (w *Writer) writer() *parquet.GenericWriter[any] {
 	if w.file == nil {
-		w.file = parquet.NewWriter(w.out, w.schema, parquet.Compression(w.codec))
+		w.file = parquet.NewGenericWriter[any](w.out, w.schema, parquet.Compression(w.codec))
 	}
 	return w.file
 }

@@ -9,6 +9,8 @@ import (
 )
 
 // These mirror internal/abi of Go 1.26. TestLayout fails if they stop matching.
+//
+//nolint:unused // the fields only mirror the runtime's layouts
 type (
 	header struct {
 		size, pointerBytes uintptr

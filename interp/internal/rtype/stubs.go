@@ -21,7 +21,7 @@ var (
 	stubsUsed atomic.Int64
 )
 
-func stubs()
+func stubs() //nolint:unused // reached by address, from stubAddress
 
 // stubAddress returns the address of the nth stub.
 func stubAddress(n int) unsafe.Pointer
