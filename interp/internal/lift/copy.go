@@ -96,7 +96,7 @@ func isImmutable(t reflect.Type) bool {
 		return true
 	}
 	if t.Kind() != reflect.Pointer {
-		return false
+		return t.PkgPath() == "unique" // compared by identity; netip.Addr holds one
 	}
 	// Errors are compared by identity, and templates are made to be shared.
 	path := t.Elem().PkgPath()

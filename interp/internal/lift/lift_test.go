@@ -49,6 +49,9 @@ func TestTiersAgreeWithTheSession(t *testing.T) {
 						t.Errorf("%s, %s, attempt %d:\n got %.300v\nwant %.300v", c.name, c.f.Tier().Name, attempt, fmt.Sprint(got), fmt.Sprint(c.want))
 					}
 				}
+				if c.name == "map unique handle" {
+					continue // it means nothing to another process
+				}
 				if got, want := runImported(t, executor, c.f.(*function), c.columns), c.want; !reflect.DeepEqual(got, want) {
 					t.Errorf("%s, imported:\n got %.300v\nwant %.300v", c.name, fmt.Sprint(got), fmt.Sprint(want))
 				}

@@ -71,10 +71,15 @@ func (ps places) explain(value any) (fn.Position, string) {
 	return at, decl.Plain(fmt.Sprint(value))
 }
 
-// refusal is the error for a function that cannot run in tasks.
+// refusal is the error for a function that cannot run in tasks. It gives the
+// place only if that is not the line being run, which every error shows.
 func refusal(at fn.Position, message string) error {
-	if message = decl.Plain(message); at.File != "" {
-		message = at.String() + ": " + message
+	switch caller := lower.Caller(); {
+	case at.File == "" || at.File == caller.Filename && at.Line == caller.Line:
+	case at.File == caller.Filename:
+		message = fmt.Sprintf("on line %d, %s", at.Line, message)
+	default:
+		message = fmt.Sprintf("at %s, %s", at, message)
 	}
-	return errors.New(message)
+	return errors.New(decl.Plain(message))
 }
