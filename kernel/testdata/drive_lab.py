@@ -96,7 +96,10 @@ def use_notebook(page, picture):
     assert page.js(f"{panel}.content.widgets.every(c => c.model.type != 'code' || c.model.executionCount > 0)"), "a cell did not run"
     if picture:
         page.command("application:toggle-left-area")
-        time.sleep(2)
+        page.js(f"{panel}.content.activeCellIndex = 1")
+        time.sleep(1)
+        page.js(f"{panel}.content.outerNode.scrollTo(0, 0)")
+        time.sleep(1)
         Path(picture).write_bytes(base64.b64decode(page.call("Page.captureScreenshot")["data"]))
 
     page.command("notebook:insert-cell-below")

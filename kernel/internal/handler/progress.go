@@ -76,7 +76,8 @@ func (p *progress) take() (kind wire.Type, content displayContent, changed bool)
 		kind, p.displayID = wire.DisplayData, uuid.NewString()
 	}
 	// This grey can be read on light and on dark themes.
-	content.Data = bundle{plainText: text, htmlText: `<pre style="color:#808080">` + html.EscapeString(text) + `</pre>`}
+	const pre = `<pre style="color:#808080;margin:0;font-size:12px">`
+	content.Data = bundle{plainText: text, htmlText: pre + html.EscapeString(text) + `</pre>`}
 	content.Transient.DisplayID = p.displayID
 	return kind, content, true
 }
