@@ -41,6 +41,7 @@ func start(t *testing.T) shell {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = sc.Close() })
+	sc.SetHints(false)
 	return shell{sc, notices}
 }
 
