@@ -21,7 +21,13 @@ func TestCluster(t *testing.T) {
 	c := startCluster(t)
 	t.Run("one session", func(t *testing.T) {
 		s := c.open(t, "--master", c.master)
-		t.Run("the API gives the local engine's records", func(t *testing.T) { compareAPI(t, c.open(t, "--master", "local[2]"), s) })
+		local := c.open(t, "--master", "local[2]")
+		// Executors arrive one by one. Both shells get every cell, so that they number them alike.
+		eventually(func() bool { return local.run(t, "sc.DefaultParallelism()") == s.run(t, "sc.DefaultParallelism()") })
+		examples, _ := filepath.Glob("../../examples/*.rdd")
+		for _, path := range append(examples, "testdata/api.rdd") {
+			t.Run(filepath.Base(path), func(t *testing.T) { compare(t, path, local, s) })
+		}
 		t.Run("views", func(t *testing.T) { checkViews(t, s) })
 		t.Run("refusals", func(t *testing.T) { checkRefusals(t, s) })
 		t.Run("a killed executor", func(t *testing.T) { killExecutor(t, s) })
@@ -42,18 +48,16 @@ func TestCluster(t *testing.T) {
 	})
 }
 
-func compareAPI(t *testing.T, local, remote *shell) {
-	cells, err := os.ReadFile("testdata/api.rdd")
+// compare checks that a script prints the same in both shells.
+func compare(t *testing.T, path string, local, remote *shell) {
+	path, err := filepath.Abs(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Executors arrive one by one. Both shells get every cell, so that they number them alike.
-	eventually(func() bool {
-		return local.run(t, "sc.DefaultParallelism()") == remote.run(t, "sc.DefaultParallelism()")
-	})
-	want, got := strings.Split(local.run(t, string(cells)), "\n"), strings.Split(remote.run(t, string(cells)), "\n")
+	cells := ":load " + path
+	want, got := strings.Split(local.run(t, cells), "\n"), strings.Split(remote.run(t, cells), "\n")
 	for _, s := range []*shell{local, remote} {
-		if failure := regexp.MustCompile(`(?m)^cell \d+.*`).FindString(s.stderr.String()); failure != "" {
+		if failure := regexp.MustCompile(`(?m)^(cell \d+|\S+\.rdd:).*`).FindString(s.stderr.String()); failure != "" {
 			t.Errorf("%s: %s", s.cmd.Args, failure)
 		}
 	}
@@ -83,9 +87,9 @@ func checkRefusals(t *testing.T, s *shell) {
 	for code, want := range map[string]string{
 		`sc.LoseShuffle(sc.Range(0, 2))`: "local engine only",
 		`sc.Range(0, 2).Trace(1)`:        "local engine only",
-		`type P struct{ N int }; sc.Range(0, 2).Map(func(n int) any { return P{n} }).Collect()`:                   "P held in an interface",
-		`fault := &fs.PathError{}; sc.Range(0, 2).Map(func(n int) string { return fault.Op }).Collect()`:          "uses fault",
-		`sc.Range(0, 1, 1).Foreach(func(int) { p, _ := os.FindProcess(os.Getpid()); p.Kill(); time.Sleep(1e9) })`: "worker ended with status 137",
+		`type P struct{ N int }; sc.Range(0, 2).Map(func(n int) any { return P{n} }).Collect()`:                      "P held in an interface",
+		`fault := fmt.Errorf("%w", io.EOF); sc.Range(0, 2).Map(func(int) string { return fault.Error() }).Collect()`: "uses fault",
+		`sc.Range(0, 1, 1).Foreach(func(int) { p, _ := os.FindProcess(os.Getpid()); p.Kill(); time.Sleep(1e9) })`:    "worker ended with status 137",
 	} {
 		s.expect(t, fmt.Sprintf("fmt.Println(rdd.Try(func() { %s }))", code), want)
 	}

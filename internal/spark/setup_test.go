@@ -142,7 +142,7 @@ func (c cluster) open(t *testing.T, flags ...string) *shell {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	s := &shell{cmd: exec.CommandContext(ctx, c.rddsh, flags...), dir: t.TempDir()}
-	s.cmd.Env, s.cmd.Stderr = append(os.Environ(), "CASE_DIR="+s.dir), &s.stderr
+	s.cmd.Dir, s.cmd.Env, s.cmd.Stderr = "../..", append(os.Environ(), "CASE_DIR="+s.dir), &s.stderr
 	s.stdin, _ = s.cmd.StdinPipe() // these fail only if called twice
 	stdout, _ := s.cmd.StdoutPipe()
 	s.stdout = bufio.NewReader(stdout)

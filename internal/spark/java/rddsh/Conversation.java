@@ -22,6 +22,8 @@ final class Conversation implements java.util.Iterator<Tuple2<Long, byte[]>> {
   private final Step.Part part;
   private final TaskContext task;
   private final Map<Long, Iterator<Tuple2<Long, byte[]>>> streams = new HashMap<>();
+  /** The only input, until the worker asks for it. */
+  private Iterator<Tuple2<Long, byte[]>> opened;
   /** Null once the partition has ended. */
   private Worker worker;
   private Tuple2<Long, byte[]> next;
@@ -30,6 +32,10 @@ final class Conversation implements java.util.Iterator<Tuple2<Long, byte[]>> {
     this.step = step;
     this.part = part;
     this.task = task;
+    if (part.sources.size() == 1) {
+      // Otherwise a chain of persisted steps would hold a worker for every link.
+      opened = step.inputs.get(part.inputs.get(0)).iterator(part.sources.get(0), task);
+    }
     worker = Worker.take(step.binary, task);
     task.addTaskCompletionListener((TaskCompletionListener) done -> {
       if (worker != null) {
@@ -83,7 +89,8 @@ final class Conversation implements java.util.Iterator<Tuple2<Long, byte[]>> {
 
   private void feed(long stream, int input, int partition) {
     Iterator<Tuple2<Long, byte[]>> batches = streams.computeIfAbsent(stream,
-        unused -> step.inputs.get(input).iterator(part.source(input, partition), task));
+        unused -> opened != null ? opened : step.inputs.get(input).iterator(part.source(input, partition), task));
+    opened = null;
     Message reply = new Message('I');
     for (long bytes = 0; bytes < REPLY_BYTES && batches.hasNext(); ) {
       Tuple2<Long, byte[]> batch = batches.next();

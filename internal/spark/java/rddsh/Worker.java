@@ -18,6 +18,7 @@ import org.apache.spark.TaskContext;
 
 /** An rddsh process on an executor. It serves one partition at a time, and is kept for the next. */
 final class Worker {
+  private static final int MAX_IDLE = 2 * Runtime.getRuntime().availableProcessors() + 2;
   private static final Deque<Worker> idle = new ConcurrentLinkedDeque<>();
   private static final Map<Worker, TaskContext> busy = new ConcurrentHashMap<>();
 
@@ -62,11 +63,11 @@ final class Worker {
     return worker;
   }
 
-  void release() {
-    synchronized (this) {
-      if (busy.remove(this) != null) {
-        idle.addFirst(this);
-      }
+  synchronized void release() {
+    if (idle.size() >= MAX_IDLE) {
+      destroy();
+    } else if (busy.remove(this) != null) {
+      idle.addFirst(this);
     }
   }
 
