@@ -37,7 +37,7 @@ func TestCluster(t *testing.T) {
 			awaitEnd(t, worker)
 		})
 	})
-	t.Run("an interrupt, on a named worker", func(t *testing.T) { interrupt(t, c) })
+	t.Run("an interrupt and a killed driver, with a named worker", func(t *testing.T) { interrupt(t, c) })
 	t.Run("no master, and no Spark", func(t *testing.T) {
 		const cell = `fmt.Println(rdd.Try(func() { sc.Range(0, 9).Count() }), "alive")`
 		c.open(t, "--master", "spark://127.0.0.1:"+freePort(t)).expect(t, cell, "cannot reach the Spark master", "alive")
@@ -156,7 +156,14 @@ func interrupt(t *testing.T, c cluster) {
 		t.Fatal(err)
 	}
 	awaitEnd(t, worker)
-	s.expect(t, `sc.Range(0, 10).Map(func(n int) int { return n * n }).Sum()`, "285")
+	s.expect(t, `squares := sc.Range(0, 10).Map(func(n int) int { return n * n }).Repartition(2).Cache(); squares.Sum()`, "285")
+
+	found, _ := exec.Command("pgrep", "-P", strconv.Itoa(s.cmd.Process.Pid), "-f", "rddsh.Driver").Output()
+	driver := pid(t, strings.TrimSpace(string(found)))
+	if err := syscall.Kill(driver, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	s.expect(t, `fmt.Println(squares.CachedPartitions(), squares.Sum())`, "[] 285")
 }
 
 func TestJarAgreesWithSource(t *testing.T) {
