@@ -45,6 +45,8 @@ func (f *function) Tier() fn.Tier {
 		t.Reason = "--compile never"
 	} else if err := f.lifter.cache.Unavailable(); err != nil {
 		t.Reason = err.Error()
+	} else if t.Reason == "" && f.lifter.config.Mode == Always {
+		t.Name = "compiled" // by the job's start
 	}
 	return t
 }
