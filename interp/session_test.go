@@ -168,3 +168,11 @@ func TestMangledCellsLeaveTheSessionWhole(t *testing.T) {
 		t.Errorf("kept is lost: %v", err)
 	}
 }
+
+func TestShadowedRDDsAreFreed(t *testing.T) {
+	const define = "r := sc.Range(0, 3).Map(func(n int) int { return n })"
+	s, out := sessionAfter(t, slices.Repeat([]string{define}, 20)...)
+	if err := s.Run(t.Context(), "runtime.GC()\nlen(sc.RDDs()) < 10"); err != nil || !slices.Equal(out.results, []string{"true"}) {
+		t.Errorf("got %v, %v", out.results, err)
+	}
+}

@@ -124,7 +124,8 @@ func (l *Lifter) Lift(f any, sig fn.Signature) (fn.Func, error) {
 	u.Types = g.types.text
 	g.snapshot.aliased = g.copier.aliased
 
-	lifted := &function{lifter: l, sig: sig, types: g.types.session, places: g.places, captures: &g.snapshot, opaque: g.snapshot.opaque}
+	// The snapshot is copied out of g, which holds the cell and, through it, the variables that it shadowed.
+	lifted := &function{lifter: l, sig: sig, types: g.types.session, places: g.places, captures: new(g.snapshot), opaque: g.snapshot.opaque}
 	for _, v := range g.snapshot.variables {
 		lifted.pinned = append(lifted.pinned, v.pinned)
 	}
