@@ -209,3 +209,9 @@ func TestLineageTenThousandDeep(t *testing.T) {
 	}
 	expectText(t, []any{r.Sum(), strings.Count(r.ToDebugString(), "\n")}, "[100045 10500]")
 }
+
+func TestCogroupSpillsBeforeItsSmallSide(t *testing.T) {
+	sc := openContext(t, rdd.Memory(512<<10))
+	large, small := sc.Range(0, 20_000, 1).ZipWithIndex(), sc.Range(5, 7, 1).ZipWithIndex()
+	expectText(t, large.Cogroup(small).Filter(func(_ int, _, ws []int) bool { return len(ws) > 0 }).SortByKey().Collect(), "[{5 [5] [0]} {6 [6] [1]}]")
+}

@@ -146,7 +146,7 @@ func (l *loader) load(inputs ...input) error {
 		l.rows = append(l.rows, in.empty.Empty())
 	}
 	for i, in := range inputs {
-		if in.bytes > 0 && in.bytes < l.p.Memory()/2 && in.empty.Flat() {
+		if l.spills == nil && in.bytes > 0 && in.bytes < l.p.Memory()/2 && in.empty.Flat() {
 			n := int(in.bytes / max(1, recordBytes(in.empty)))
 			l.rows[i].Reserve(n)
 			l.labels[i] = make([]int32, 0, n)
