@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -98,7 +99,7 @@ func (t *Task) writeCheckpointPart(dir string, n *Node, partition int) (part Che
 		_, err = w.Write(append(head, frame.Data...))
 		return err
 	})
-	return part, store.WriteError(dir, firstError(err, errors.Join(w.Flush(), file.Sync(), file.Close())))
+	return part, store.WriteError(dir, cmp.Or(err, errors.Join(w.Flush(), file.Sync(), file.Close())))
 }
 
 // finishCheckpoint publishes the folder, and cuts the node's lineage.

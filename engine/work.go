@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -26,12 +27,12 @@ func (r *stageRunner) work(t *Task, a *attempt) error {
 		a.spool = t.own(t.engine.store.NewSpool())
 		var err error
 		a.sample, err = t.sampleKeys(r.Dep, a.Partition, func(b column.Batch) error { return a.spool.Write(0, b) })
-		return firstError(err, a.spool.Seal())
+		return cmp.Or(err, a.spool.Seal())
 	case MapStage:
 		a.spool = t.own(t.engine.store.NewSpool())
 		err := t.writeMapOutput(r.Child, r.Dep, a.Partition, a.spool.Write)
 		t.ShuffleBytes += a.spool.Bytes
-		return firstError(err, a.spool.Seal())
+		return cmp.Or(err, a.spool.Seal())
 	case CheckpointStage:
 		var err error
 		a.file, err = t.writeCheckpointPart(r.checkpointDir, r.Node, a.Partition)
@@ -49,13 +50,6 @@ func (r *stageRunner) work(t *Task, a *attempt) error {
 		return nil
 	}
 	return err
-}
-
-func firstError(err, later error) error {
-	if err != nil {
-		return err
-	}
-	return later
 }
 
 // collect copies a result task's records, and refuses more than the budget holds.

@@ -179,13 +179,3 @@ func (c Column) Private() (Column, error) {
 	copied, _, err := c.Detach()
 	return copied, err
 }
-
-// DeepCopy returns a copy of v that shares only functions, channels and
-// immutable values with it. It panics on a slice or map that contains itself.
-func DeepCopy(v reflect.Value) reflect.Value {
-	copied, err := One(v).Private()
-	if err != nil {
-		panic(err)
-	}
-	return copied.Index(0)
-}

@@ -3,6 +3,7 @@ package op
 // This file holds the operators that put partitions together without a shuffle.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -191,7 +192,7 @@ func (Zip) Compute(p engine.Part, yield engine.Yield) error {
 			if right.Len() == 0 {
 				var more bool
 				if right, more = next(); !more {
-					return firstError(rightErr, uneven)
+					return cmp.Or(rightErr, uneven)
 				}
 			}
 			n := min(left.Len(), right.Len())
@@ -212,13 +213,6 @@ func (Zip) Compute(p engine.Part, yield engine.Yield) error {
 		return uneven
 	}
 	return rightErr
-}
-
-func firstError(err, otherwise error) error {
-	if err != nil {
-		return err
-	}
-	return otherwise
 }
 
 // Number adds a column that numbers the records. With a second dependency, a

@@ -2,6 +2,7 @@ package op
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func (c Pipe) Compute(p engine.Part, yield engine.Yield) error {
 	if exit := cmd.Wait(); err == nil && exit != nil {
 		err = fmt.Errorf("the command %q failed: %w", c.Command, exit)
 	}
-	return firstError(err, <-fed)
+	return cmp.Or(err, <-fed)
 }
 
 func feed(stdin io.WriteCloser, input engine.Stream) error {
@@ -89,5 +90,5 @@ func readLines(r io.Reader, batchSize int, yield engine.Yield) error {
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
 		return engine.Permanent(fmt.Errorf("the command wrote a line longer than %s", engine.Size(maxPipeLine)))
 	}
-	return firstError(scanner.Err(), column.Batch{column.From(lines)}.Chunks(batchSize, yield))
+	return cmp.Or(scanner.Err(), column.Batch{column.From(lines)}.Chunks(batchSize, yield))
 }

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"errors"
 	"sort"
 
@@ -173,7 +174,7 @@ func (t Top) Compute(p engine.Part, yield engine.Yield) error {
 		}
 		return err
 	})
-	if err := firstError(err, prune()); err != nil {
+	if err := cmp.Or(err, prune()); err != nil {
 		return err
 	}
 	return best.Chunks(p.BatchSize, yield)
