@@ -5,8 +5,8 @@ package rdd
 import (
 	"reflect"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/op"
 )
 

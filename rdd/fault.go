@@ -3,7 +3,7 @@ package rdd
 // This file holds the controls that break things on purpose, to show recovery.
 
 import (
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/files"
 	"github.com/rddsh/rddsh/internal/files/scan"
 	"github.com/rddsh/rddsh/internal/files/text"

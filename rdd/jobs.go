@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/viz"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/viz"
 )

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/op"
 	"github.com/rddsh/rddsh/internal/running"
 )

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/op"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // A Broadcast is a value that all tasks share, and only read.

@@ -3,7 +3,7 @@ package rdd
 import (
 	"reflect"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/op"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/internal/spark"

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/store"
 	"github.com/rddsh/rddsh/viz"
 )

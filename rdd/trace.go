@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/op"
 	"github.com/rddsh/rddsh/internal/store"
 	"github.com/rddsh/rddsh/viz"

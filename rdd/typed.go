@@ -6,8 +6,8 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 func (s step) needTypeArguments(has []reflect.Type, needs ...reflect.Type) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/files"
 )
 

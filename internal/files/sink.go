@@ -9,8 +9,8 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/files/csvfile"
 	"github.com/rddsh/rddsh/internal/files/jsonfile"
 	"github.com/rddsh/rddsh/internal/files/parquetfile"

@@ -12,8 +12,8 @@ import (
 	"reflect"
 	"sync/atomic"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/files/csvfile"
 	"github.com/rddsh/rddsh/internal/files/jsonfile"
 	"github.com/rddsh/rddsh/internal/files/parquetfile"

@@ -9,8 +9,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // MaxPartitions bounds an RDD's partition count.

@@ -1,8 +1,8 @@
 package op
 
 import (
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // Group gives each key once, with a slice of its values from each dependency.

@@ -1,8 +1,8 @@
 package op
 
 import (
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // Join is a hash join of two dependencies with one partitioner. It holds the

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
 )
 

@@ -11,8 +11,8 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // Pipe runs a command for each partition, with no shell. It gets the records as

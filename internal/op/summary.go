@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // Count gives one int: the partition's number of records.

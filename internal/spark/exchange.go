@@ -8,8 +8,8 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // Spark sorts a shuffle's elements by key, which gives every bucket the local

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/files"
 	"github.com/rddsh/rddsh/internal/op"
 )

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/viz"
 )

@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/store"
 )
 

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/files"
 	"github.com/rddsh/rddsh/internal/files/scan"
 	"github.com/rddsh/rddsh/internal/files/storage"

@@ -10,7 +10,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/rddsh/rddsh/engine"
+	"github.com/rddsh/rddsh/internal/engine"
 )
 
 // A Worker computes partitions for the Spark executor that started it.

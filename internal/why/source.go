@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/files"
 )
 

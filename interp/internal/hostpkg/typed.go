@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rddsh/rddsh/engine"
 	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/interp/internal/check"
 	"github.com/rddsh/rddsh/rdd"
