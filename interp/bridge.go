@@ -4,9 +4,9 @@ import (
 	"sync"
 
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/interp/internal/lift"
 	"github.com/rddsh/rddsh/interp/internal/lower"
-	"github.com/rddsh/rddsh/viz"
 )
 
 // bridge is the session as package rdd sees it: a host.Session.
@@ -20,7 +20,7 @@ func (b bridge) Caller() fn.Position {
 	return fn.Position{File: pos.Filename, Line: pos.Line, Text: b.session.sources.Line(pos.Filename, pos.Line)}
 }
 
-func (b bridge) Display(value any)   { b.session.out.Display(viz.Of(value)) }
+func (b bridge) Display(value any)   { b.session.out.Display(render.Of(value)) }
 func (b bridge) Notice(text string)  { b.session.out.Notice(text) }
 func (b bridge) Progress(p Progress) { b.session.out.Progress(p) }
 
@@ -36,9 +36,9 @@ func serially[T any](o *serialOutput, show func(T), value T) {
 	show(value)
 }
 
-func (o *serialOutput) Result(v viz.View)   { serially(o, o.out.Result, v) }
-func (o *serialOutput) Display(v viz.View)  { serially(o, o.out.Display, v) }
-func (o *serialOutput) Notice(text string)  { serially(o, o.out.Notice, text) }
-func (o *serialOutput) Progress(p Progress) { serially(o, o.out.Progress, p) }
-func (o *serialOutput) Help(text string)    { serially(o, o.out.Help, text) }
-func (o *serialOutput) Clear()              { serially(o, Output.Clear, o.out) }
+func (o *serialOutput) Result(v render.View)  { serially(o, o.out.Result, v) }
+func (o *serialOutput) Display(v render.View) { serially(o, o.out.Display, v) }
+func (o *serialOutput) Notice(text string)    { serially(o, o.out.Notice, text) }
+func (o *serialOutput) Progress(p Progress)   { serially(o, o.out.Progress, p) }
+func (o *serialOutput) Help(text string)      { serially(o, o.out.Help, text) }
+func (o *serialOutput) Clear()                { serially(o, Output.Clear, o.out) }

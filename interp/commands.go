@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/interp/internal/cell"
 	"github.com/rddsh/rddsh/interp/internal/check"
 	"github.com/rddsh/rddsh/interp/internal/decl"
 	"github.com/rddsh/rddsh/interp/internal/spell"
-	"github.com/rddsh/rddsh/viz"
 )
 
 // A command is a cell that starts with a colon.
@@ -114,13 +114,13 @@ func (s *Session) listNames(in invocation) error {
 	scope := *s.scope.Load()
 	// A value's String method is user code, and may fail or never end.
 	return s.execute(in.ctx, func() {
-		grid := &viz.Grid{Headers: []string{"name", "kind", "type", "value"}}
+		grid := &render.Grid{Headers: []string{"name", "kind", "type", "value"}}
 		for _, name := range slices.Sorted(maps.Keys(scope)) {
 			switch d := scope[name].Decl; {
 			case d == nil:
 				grid.Rows = append(grid.Rows, []string{name, "package", "", scope[name].Import})
 			case d.Kind == decl.Var:
-				grid.Rows = append(grid.Rows, []string{name, d.Kind.String(), check.Summary(d), viz.Cell(d.Storage.Elem().Interface())})
+				grid.Rows = append(grid.Rows, []string{name, d.Kind.String(), check.Summary(d), render.Cell(d.Storage.Elem().Interface())})
 			case d.Kind == decl.Const:
 				grid.Rows = append(grid.Rows, []string{name, d.Kind.String(), "", check.Summary(d)})
 			default:
@@ -136,7 +136,7 @@ func (s *Session) showType(in invocation) error {
 	if err != nil {
 		return err
 	}
-	s.out.Display(viz.Plain(text))
+	s.out.Display(render.Plain(text))
 	return nil
 }
 

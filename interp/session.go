@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rddsh/rddsh/internal/host"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/interp/internal/cell"
 	"github.com/rddsh/rddsh/interp/internal/check"
 	"github.com/rddsh/rddsh/interp/internal/decl"
@@ -21,7 +22,6 @@ import (
 	"github.com/rddsh/rddsh/interp/internal/rtype"
 	"github.com/rddsh/rddsh/interp/internal/stdlib"
 	"github.com/rddsh/rddsh/rdd"
-	"github.com/rddsh/rddsh/viz"
 )
 
 // Options configure a Session.
@@ -48,9 +48,9 @@ type StageProgress = host.StageProgress
 // but never two at once. What cells print goes to os.Stdout and os.Stderr.
 type Output interface {
 	// Result shows a value of a cell's last expression.
-	Result(v viz.View)
+	Result(v render.View)
 	// Display shows anything else that is drawn, such as the table of Show.
-	Display(v viz.View)
+	Display(v render.View)
 	// Notice shows a warning or a hint.
 	Notice(text string)
 	// Progress reports on a job, the last time with Done set.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rddsh/rddsh/viz"
+	"github.com/rddsh/rddsh/internal/render"
 )
 
 // recorder keeps what a session shows.
@@ -18,12 +18,12 @@ type recorder struct {
 	notices chan string
 }
 
-func (r *recorder) Result(v viz.View)  { r.results = append(r.results, v.String()) }
-func (r *recorder) Display(viz.View)   {}
-func (r *recorder) Notice(text string) { r.notices <- text }
-func (r *recorder) Progress(Progress)  {}
-func (r *recorder) Help(string)        {}
-func (r *recorder) Clear()             {}
+func (r *recorder) Result(v render.View) { r.results = append(r.results, v.String()) }
+func (r *recorder) Display(render.View)  {}
+func (r *recorder) Notice(text string)   { r.notices <- text }
+func (r *recorder) Progress(Progress)    {}
+func (r *recorder) Help(string)          {}
+func (r *recorder) Clear()               {}
 
 func sessionAfter(t *testing.T, cells ...string) (*Session, *recorder) {
 	t.Helper()

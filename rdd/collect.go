@@ -11,8 +11,8 @@ import (
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/running"
-	"github.com/rddsh/rddsh/viz"
 )
 
 var errEmpty = errors.New("the RDD is empty; IsEmpty tells beforehand")
@@ -96,7 +96,7 @@ func (r *RDD) Show(k ...int) {
 	}
 	limit := append(k, defaultShown)[0]
 	records := s.take(r, limit)
-	table := viz.Table(recordSlice(records))
+	table := render.Table(recordSlice(records))
 	if len(table.Headers) == len(r.columns) {
 		table.Headers = r.columns
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/viz"
 )
@@ -22,12 +23,12 @@ func (r *RDD) String() string {
 	}
 	partitions := r.sc.survey(r.node).partitions(r.node)
 	cache, _ := r.sc.cacheState(r.node)
-	return viz.Escape(fmt.Sprintf("%s, an RDD of %s: %s", title(r.node), recordName(r.types()),
+	return render.Escape(fmt.Sprintf("%s, an RDD of %s: %s", title(r.node), recordName(r.types()),
 		joinPresent("; ", partitions, cache, runState(r.node))))
 }
 
 // View shows the RDD as a cell's value.
-func (r *RDD) View() viz.View { return viz.Plain(r.String()) }
+func (r *RDD) View() viz.View { return render.Plain(r.String()) }
 
 // A Partition describes one piece of an RDD. It holds no records.
 type Partition struct {
@@ -157,7 +158,7 @@ func dependencyKind(operator engine.Op, dep engine.Dependency) string {
 }
 
 func (d Dependency) String() string {
-	return viz.Escape(fmt.Sprintf("%s on %s (%s)", d.width(), title(d.Parent.node), d.Kind))
+	return render.Escape(fmt.Sprintf("%s on %s (%s)", d.width(), title(d.Parent.node), d.Kind))
 }
 
 func (d Dependency) width() string {
@@ -172,7 +173,7 @@ func (ds Dependencies) String() string { return ds.View().String() }
 // View returns the dependencies as a table.
 func (ds Dependencies) View() viz.View {
 	if len(ds) == 0 {
-		return viz.Plain("no dependencies: this RDD is a source")
+		return render.Plain("no dependencies: this RDD is a source")
 	}
 	return abridged("", []string{"Parent", "Dependency", "Spark's name"}, ds, func(_ int, d Dependency) []string {
 		return []string{title(d.Parent.node), d.width(), d.Kind}
@@ -206,7 +207,7 @@ func (r *RDD) Describe() viz.View {
 	for _, dep := range r.Dependencies() {
 		deps = append(deps, dep.String())
 	}
-	grid := &viz.Grid{Title: fmt.Sprintf("%s, a %s of %s", title(n), n.Kind, recordName(n.Types))}
+	grid := &render.Grid{Title: fmt.Sprintf("%s, a %s of %s", title(n), n.Kind, recordName(n.Types))}
 	add := func(property string, total int, lines ...string) {
 		if total > shown {
 			lines = append(lines[:shown:shown], fmt.Sprintf("and %s more", commas(total-shown)))
@@ -254,7 +255,7 @@ func (rs RDDs) String() string { return rs.View().String() }
 // View returns the RDDs as a table.
 func (rs RDDs) View() viz.View {
 	if len(rs) == 0 {
-		return viz.Plain("no RDDs yet")
+		return render.Plain("no RDDs yet")
 	}
 	var nodes []*engine.Node
 	for _, r := range rs {

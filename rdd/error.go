@@ -7,7 +7,7 @@ import (
 
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
-	"github.com/rddsh/rddsh/viz"
+	"github.com/rddsh/rddsh/internal/render"
 )
 
 // An Error is a failure of an RDD method, raised as a panic. See Try.
@@ -92,7 +92,7 @@ func recordText(record []any) string {
 		s, isText := value.(string)
 		switch {
 		case !isText:
-			texts[j] = viz.Cell(value)
+			texts[j] = render.Cell(value)
 		case len(s) > maxRecordText:
 			texts[j] = fmt.Sprintf("%.*q…", maxRecordText, s)
 		default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/viz"
 )
@@ -20,12 +21,12 @@ func (r *RDD) Explain() viz.View {
 	stages, err := sc.engine.Stages(running.Context(), r.node, nil)
 	if err != nil {
 		running.Check()
-		return viz.Plain(fmt.Sprintf("An action on %s would fail now.\n%s: %v", title(r.node), partitionsUnknown, err))
+		return render.Plain(fmt.Sprintf("An action on %s would fail now.\n%s: %v", title(r.node), partitionsUnknown, err))
 	}
-	return viz.Stack(stageTable(r.node, stages), sc.stepTable(lineage, stages))
+	return render.Stack(stageTable(r.node, stages), sc.stepTable(lineage, stages))
 }
 
-func stageTable(root *engine.Node, stages []engine.Stage) viz.View {
+func stageTable(root *engine.Node, stages []engine.Stage) render.View {
 	var skipped, tasks, number int
 	labels := make([]string, len(stages))
 	for i, s := range stages {
@@ -60,7 +61,7 @@ func purpose(s engine.Stage) string {
 }
 
 // stepTable shows how each RDD would be got, and under it why functions cannot be compiled.
-func (sc *Context) stepTable(lineage []*engine.Node, stages []engine.Stage) viz.View {
+func (sc *Context) stepTable(lineage []*engine.Node, stages []engine.Stage) render.View {
 	needed, uncached := map[*engine.Node]bool{}, map[*engine.Node]int{}
 	for _, n := range lineage {
 		uncached[n] = len(n.Listed()) - len(sc.engine.Cached(n))
@@ -94,7 +95,7 @@ func (sc *Context) stepTable(lineage []*engine.Node, stages []engine.Stage) viz.
 	if reasons == nil {
 		return table
 	}
-	return viz.Stack(table, viz.Plain(strings.Join(reasons, "\n")))
+	return render.Stack(table, render.Plain(strings.Join(reasons, "\n")))
 }
 
 // funcsOf returns the user's functions that n or its shuffles call.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/viz"
 )
 
@@ -66,7 +67,7 @@ func (jobs Jobs) String() string { return jobs.View().String() }
 // View returns a table of the jobs, and under it the view of the last.
 func (jobs Jobs) View() viz.View {
 	if len(jobs) == 0 {
-		return viz.Plain("no job has run: only an action starts one")
+		return render.Plain("no job has run: only an action starts one")
 	}
 	headers := []string{"Job", "Action", "Stages", "Skipped", "Tasks", "Read", "Hits", "Time"}
 	table := abridged("", headers, jobs, func(_ int, j Job) []string {
@@ -79,7 +80,7 @@ func (jobs Jobs) View() viz.View {
 			engine.Size(int64(t.BytesRead)), commas(t.CacheHits), elapsed(j.Duration),
 		}
 	})
-	return viz.Stack(table, jobs[len(jobs)-1].View())
+	return render.Stack(table, jobs[len(jobs)-1].View())
 }
 
 func (j Job) String() string { return j.View().String() }
@@ -90,14 +91,14 @@ func (j Job) View() viz.View {
 	table := abridged(heading, []string{"Stage", "Ends at", "Tasks", "Records", "Outcome"}, j.Stages, func(_ int, s Stage) []string {
 		return s.row()
 	})
-	views := []viz.View{table}
+	views := []render.View{table}
 	if j.Failure != "" {
-		views = append(views, viz.Plain("failed: "+j.Failure))
+		views = append(views, render.Plain("failed: "+j.Failure))
 	}
 	if timeline := j.timeline(); len(timeline.Spans) > 0 {
 		views = append(views, timeline)
 	}
-	return viz.Stack(views...)
+	return render.Stack(views...)
 }
 
 func (s Stage) row() []string {
@@ -129,8 +130,8 @@ const (
 	maxTimelineSpans  = 1000
 )
 
-func (j Job) timeline() *viz.Timeline {
-	timeline := &viz.Timeline{Title: "Tasks on each worker"}
+func (j Job) timeline() *render.Timeline {
+	timeline := &render.Timeline{Title: "Tasks on each worker"}
 	for _, s := range j.Stages {
 		series := fmt.Sprint("stage ", s.ID)
 		if j.Totals.Stages > maxTimelineSeries {
@@ -140,7 +141,7 @@ func (j Job) timeline() *viz.Timeline {
 			for len(timeline.Lanes) <= t.Worker {
 				timeline.Lanes = append(timeline.Lanes, fmt.Sprint("worker ", len(timeline.Lanes)))
 			}
-			timeline.Spans = append(timeline.Spans, viz.Span{
+			timeline.Spans = append(timeline.Spans, render.Span{
 				Lane: t.Worker, Start: t.Start, End: t.End, Series: series,
 				Label: fmt.Sprintf("stage %d, partition %d", s.ID, t.Partition), Failed: t.Failure != "",
 			})
@@ -153,8 +154,8 @@ func (j Job) timeline() *viz.Timeline {
 }
 
 // mergeSpans joins a lane's like spans that are at most gap apart.
-func mergeSpans(spans []viz.Span, gap time.Duration) (merged []viz.Span) {
-	slices.SortStableFunc(spans, func(a, b viz.Span) int { return cmp.Compare(a.Start, b.Start) })
+func mergeSpans(spans []render.Span, gap time.Duration) (merged []render.Span) {
+	slices.SortStableFunc(spans, func(a, b render.Span) int { return cmp.Compare(a.Start, b.Start) })
 	latest := map[int]int{} // by lane
 	for _, s := range spans {
 		if i, ok := latest[s.Lane]; ok && merged[i].Series == s.Series && merged[i].Failed == s.Failed && s.Start-merged[i].End <= gap {

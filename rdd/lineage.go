@@ -10,19 +10,20 @@ import (
 
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/viz"
 )
 
 // Lineage returns the graph of the RDDs that this one is made from, with a box
 // for each stage. The middle of a long loop is folded. It runs no job.
-func (r *RDD) Lineage() *viz.Graph {
+func (r *RDD) Lineage() viz.Graph {
 	sc, nodes := r.step("Lineage").sc, engine.Walk(r.node, nil)
 	failed, stages := sc.survey(nodes...), stageNumbers(nodes)
-	graph := &viz.Graph{
+	graph := &render.Graph{
 		Title:  "Lineage of " + title(r.node),
 		Legend: cmp.Or(failed.first(nodes), "A box is a stage; a shuffle leads from one to the next."),
 	}
-	boxes, shownAs, drawn := map[stageBox]bool{}, map[*engine.Node]string{}, map[viz.Edge]bool{}
+	boxes, shownAs, drawn := map[stageBox]bool{}, map[*engine.Node]string{}, map[render.Edge]bool{}
 	for _, run := range foldLoops(nodes) {
 		box := boxOf(run, stages)
 		node := foldedNode(run)
@@ -34,7 +35,7 @@ func (r *RDD) Lineage() *viz.Graph {
 		for _, n := range run {
 			shownAs[n] = node.ID
 			for _, dep := range n.Plan().Deps {
-				edge := viz.Edge{From: shownAs[dep.Parent], To: node.ID, Wide: dep.Shuffle != nil}
+				edge := render.Edge{From: shownAs[dep.Parent], To: node.ID, Wide: dep.Shuffle != nil}
 				if edge.Wide {
 					edge.Label = "shuffle"
 				}
@@ -45,7 +46,7 @@ func (r *RDD) Lineage() *viz.Graph {
 		}
 	}
 	for _, box := range slices.SortedFunc(maps.Keys(boxes), func(a, b stageBox) int { return cmp.Or(a.first-b.first, a.last-b.last) }) {
-		graph.Groups = append(graph.Groups, viz.Group{ID: box.String(), Label: box.String()})
+		graph.Groups = append(graph.Groups, render.Group{ID: box.String(), Label: box.String()})
 	}
 	return graph
 }
@@ -129,7 +130,7 @@ func foldLoops(lineage []*engine.Node) (runs [][]*engine.Node) {
 	return runs
 }
 
-func foldedNode(run []*engine.Node) viz.Node {
+func foldedNode(run []*engine.Node) render.Node {
 	var operators []string
 	counts, shuffles, marked := map[string]int{}, 0, 0
 	for _, n := range run {
@@ -148,7 +149,7 @@ func foldedNode(run []*engine.Node) viz.Node {
 	for i, operator := range operators {
 		operators[i] = fmt.Sprintf("%s × %s", operator, commas(counts[operator]))
 	}
-	node := viz.Node{Label: counted(len(run), "more RDD") + ", folded", Details: []string{briefList(operators)}, Tone: viz.Faded}
+	node := render.Node{Label: counted(len(run), "more RDD") + ", folded", Details: []string{briefList(operators)}, Tone: render.Faded}
 	if shuffles > 0 {
 		node.Details = append(node.Details, counted(shuffles, "shuffle"))
 	}
@@ -158,11 +159,11 @@ func foldedNode(run []*engine.Node) viz.Node {
 	return node
 }
 
-func (sc *Context) lineageNode(n *engine.Node, failed survey) viz.Node {
+func (sc *Context) lineageNode(n *engine.Node, failed survey) render.Node {
 	cache, tone := sc.cacheState(n)
 	shape := failed.partitions(n) + " of " + recordName(n.Types)
 	if failed[n] != nil {
-		shape, tone = recordName(n.Types)+", "+partitionsUnknown, viz.Bad // the legend says why
+		shape, tone = recordName(n.Types)+", "+partitionsUnknown, render.Bad // the legend says why
 	}
 	if n.Partitioner != nil {
 		shape += ", " + n.Partitioner.String()
@@ -171,7 +172,7 @@ func (sc *Context) lineageNode(n *engine.Node, failed survey) viz.Node {
 	if dir := n.CheckpointDir(); dir != "" {
 		details = append(details, "checkpointed, so its lineage is cut")
 	}
-	return viz.Node{Label: title(n), Details: slices.DeleteFunc(details, func(d string) bool { return d == "" }), Tone: tone}
+	return render.Node{Label: title(n), Details: slices.DeleteFunc(details, func(d string) bool { return d == "" }), Tone: tone}
 }
 
 // flow words the records that went into and came out of n, once it has run.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/store"
 	"github.com/rddsh/rddsh/viz"
 )
@@ -17,19 +18,19 @@ const (
 
 // PartitionLineage returns the graph of which parent partitions feed which, with
 // a box for each of the 10 nearest RDDs. It runs no job.
-func (r *RDD) PartitionLineage() *viz.Graph {
+func (r *RDD) PartitionLineage() viz.Graph {
 	sc, lineage := r.step("PartitionLineage").sc, engine.Walk(r.node, nil)
 	near := nearest(r.node, maxDrawnRDDs)
 	nodes := slices.DeleteFunc(slices.Clone(lineage), func(n *engine.Node) bool { return !near[n] })
 	failed, stored := sc.survey(lineage...), sc.engine.Blocks(nodes...)
-	graph := &viz.Graph{Title: "Partitions behind " + title(r.node), Across: true, Legend: failed.first(lineage)}
+	graph := &render.Graph{Title: "Partitions behind " + title(r.node), Across: true, Legend: failed.first(lineage)}
 	if len(nodes) < len(lineage) {
 		graph.Legend = joinPresent("; ", fmt.Sprintf("the nearest %d of %s RDDs", len(nodes), commas(len(lineage))), graph.Legend)
 	}
 	for _, n := range nodes {
-		graph.Groups = append(graph.Groups, viz.Group{ID: n.String(), Label: title(n)})
+		graph.Groups = append(graph.Groups, render.Group{ID: n.String(), Label: title(n)})
 		if failed[n] != nil {
-			graph.Nodes = append(graph.Nodes, viz.Node{ID: n.String(), Group: n.String(), Label: partitionsUnknown, Tone: viz.Bad})
+			graph.Nodes = append(graph.Nodes, render.Node{ID: n.String(), Group: n.String(), Label: partitionsUnknown, Tone: render.Bad})
 			continue
 		}
 		graph.Nodes = append(graph.Nodes, partitionNodes(n, blocksOf(n, stored))...)
@@ -60,12 +61,12 @@ func drawnAs(n *engine.Node, partition int) string {
 	return fmt.Sprintf("%s p%s", n, numberSpan(first, last))
 }
 
-func partitionNodes(n *engine.Node, blocks []Block) (nodes []viz.Node) {
+func partitionNodes(n *engine.Node, blocks []Block) (nodes []render.Node) {
 	listed := n.Listed()
 	for i, p := range listed[:min(len(listed), maxDrawnPartitions)] {
-		node := viz.Node{ID: drawnAs(n, i), Group: n.String(), Label: drawnAs(n, i)}
+		node := render.Node{ID: drawnAs(n, i), Group: n.String(), Label: drawnAs(n, i)}
 		if i == maxDrawnPartitions-1 && len(listed) > maxDrawnPartitions {
-			node.Tone = viz.Faded
+			node.Tone = render.Faded
 			return append(nodes, node)
 		}
 		var records, cache string
@@ -83,20 +84,20 @@ func partitionNodes(n *engine.Node, blocks []Block) (nodes []viz.Node) {
 	return nodes
 }
 
-func blockTone(b Block) viz.Tone {
+func blockTone(b Block) render.Tone {
 	switch store.State(b.State) {
 	case store.InMemory, store.OnDisk:
-		return viz.Good
+		return render.Good
 	case store.Lost:
-		return viz.Bad
+		return render.Bad
 	default:
-		return viz.Pending
+		return render.Pending
 	}
 }
 
-func partitionEdges(n *engine.Node, near map[*engine.Node]bool) (edges []viz.Edge) {
+func partitionEdges(n *engine.Node, near map[*engine.Node]bool) (edges []render.Edge) {
 	type link struct{ from, to int }
-	plan, drawn := n.Plan(), map[viz.Edge]bool{}
+	plan, drawn := n.Plan(), map[render.Edge]bool{}
 	for d, dep := range plan.Deps {
 		if !near[dep.Parent] {
 			continue
@@ -117,7 +118,7 @@ func partitionEdges(n *engine.Node, near map[*engine.Node]bool) (edges []viz.Edg
 					continue
 				}
 				linked[l] = true
-				if edge := (viz.Edge{From: drawnAs(dep.Parent, l.from), To: drawnAs(n, l.to), Wide: dep.Shuffle != nil}); !drawn[edge] {
+				if edge := (render.Edge{From: drawnAs(dep.Parent, l.from), To: drawnAs(n, l.to), Wide: dep.Shuffle != nil}); !drawn[edge] {
 					drawn[edge], edges = true, append(edges, edge)
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/viz"
 )
 
@@ -28,11 +29,11 @@ func (sizes PartitionSizes) String() string { return sizes.View().String() }
 // the largest of several neighbours, so that skew still shows.
 func (sizes PartitionSizes) View() viz.View {
 	if len(sizes) == 0 {
-		return viz.Plain("no partitions")
+		return render.Plain("no partitions")
 	}
 	largest, skewed := sizes.skew()
 	total, width := sumOf(sizes), (len(sizes)+maxRows-1)/maxRows
-	bars := &viz.Bars{Title: "Records in each partition", Footer: counted(total, "record") + " in " + counted(len(sizes), "partition")}
+	bars := &render.Bars{Title: "Records in each partition", Footer: counted(total, "record") + " in " + counted(len(sizes), "partition")}
 	if width > 1 {
 		bars.Title = fmt.Sprintf("Records in the largest of every %d partitions", width)
 	}
@@ -42,9 +43,9 @@ func (sizes PartitionSizes) View() viz.View {
 	for first := 0; first < len(sizes); first += width {
 		end := min(first+width, len(sizes))
 		most := slices.Max(sizes[first:end])
-		bar := viz.BarItem{Label: numberSpan(first, end-1), Value: float64(most), Note: commas(most)}
+		bar := render.BarItem{Label: numberSpan(first, end-1), Value: float64(most), Note: commas(most)}
 		if skewed && most == sizes[largest] {
-			bar.Tone = viz.Bad
+			bar.Tone = render.Bad
 		}
 		bars.Items = append(bars.Items, bar)
 	}

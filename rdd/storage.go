@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/store"
 	"github.com/rddsh/rddsh/viz"
 )
@@ -81,7 +82,7 @@ func (s Storage) String() string { return s.View().String() }
 // View returns the blocks as a table. Where they are many, neighbours in one state share a row.
 func (s Storage) View() viz.View {
 	if len(s) == 0 {
-		return viz.Plain("nothing is marked to be kept: call Cache or Persist on an RDD")
+		return render.Plain("nothing is marked to be kept: call Cache or Persist on an RDD")
 	}
 	type span struct {
 		Block

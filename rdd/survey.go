@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/running"
-	"github.com/rddsh/rddsh/viz"
 )
 
 const partitionsUnknown = "partitions unknown"
@@ -66,19 +66,19 @@ func title(n *engine.Node) string {
 }
 
 // cacheState words how much of a marked node is stored. It is "" for any other.
-func (sc *Context) cacheState(n *engine.Node) (string, viz.Tone) {
+func (sc *Context) cacheState(n *engine.Node) (string, render.Tone) {
 	level := levelOf(n)
 	if level == None {
-		return "", viz.Neutral
+		return "", render.Neutral
 	}
 	stored, all := len(sc.engine.Cached(n)), n.Listed()
 	switch {
 	case all == nil:
-		return fmt.Sprintf("marked, nothing stored (%s)", level), viz.Pending
+		return fmt.Sprintf("marked, nothing stored (%s)", level), render.Pending
 	case stored < len(all):
-		return fmt.Sprintf("marked, %d of %d stored (%s)", stored, len(all), level), viz.Pending
+		return fmt.Sprintf("marked, %d of %d stored (%s)", stored, len(all), level), render.Pending
 	}
-	return fmt.Sprintf("cached, %d of %d stored (%s)", stored, len(all), level), viz.Good
+	return fmt.Sprintf("cached, %d of %d stored (%s)", stored, len(all), level), render.Good
 }
 
 // computed sums the records of the partitions of n that tasks have computed to their end.
@@ -127,8 +127,8 @@ func joinPresent(separator string, parts ...string) string {
 const maxRows = 40
 
 // abridged returns a table of items. Of too many, it shows the first and the last.
-func abridged[T any](heading string, headers []string, items []T, row func(i int, item T) []string) *viz.Grid {
-	grid := &viz.Grid{Title: heading, Headers: headers}
+func abridged[T any](heading string, headers []string, items []T, row func(i int, item T) []string) *render.Grid {
+	grid := &render.Grid{Title: heading, Headers: headers}
 	for i := 0; i < len(items); i++ {
 		if i == maxRows/2 && len(items) > maxRows {
 			i = len(items) - maxRows/2

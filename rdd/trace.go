@@ -9,6 +9,7 @@ import (
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/store"
 	"github.com/rddsh/rddsh/viz"
 )
@@ -189,10 +190,10 @@ const maxTraceIndent = 8
 // View returns the steps as a table. A record moves right as it nears the end of its stage.
 func (t Trace) View() viz.View {
 	if len(t) == 0 {
-		return viz.Plain("no record was computed")
+		return render.Plain("no record was computed")
 	}
 	deepest := min(slices.MaxFunc(t, func(a, b TraceStep) int { return a.depth - b.depth }).depth, maxTraceIndent)
-	grid := &viz.Grid{Headers: []string{"RDD", "Partition", "Record", ""}}
+	grid := &render.Grid{Headers: []string{"RDD", "Partition", "Record", ""}}
 	for _, step := range t {
 		row := []string{"…", "", "", step.Note}
 		if step.Record != "" {

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/rdd"
-	"github.com/rddsh/rddsh/viz"
 )
 
 func expectShown(t *testing.T, view any, wants ...string) {
 	t.Helper()
 	text := fmt.Sprint(view)
-	if shown := viz.Of(view).String(); shown != text {
+	if shown := render.Of(view).String(); shown != text {
 		t.Errorf("a cell shows\n%s\nbut Println prints\n%s", shown, text)
 	}
 	for _, want := range wants {
@@ -83,7 +83,7 @@ func TestViewsOfHugeLineagesAreShort(t *testing.T) {
 
 func TestLineageShowsASharedParentOnce(t *testing.T) {
 	pairs := openContext(t).Range(0, 4).Map(byParity)
-	graph := pairs.Join(pairs.ReduceByKey(plus)).Lineage()
+	graph := pairs.Join(pairs.ReduceByKey(plus)).Lineage().(*render.Graph)
 	expectText(t, []int{len(graph.Nodes), len(graph.Edges)}, "[4 4]")
 }
 

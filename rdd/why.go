@@ -8,6 +8,7 @@ import (
 	"github.com/rddsh/rddsh/internal/files/scan"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/op"
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/internal/why"
 	"github.com/rddsh/rddsh/viz"
@@ -93,11 +94,11 @@ func (e Explanation) String() string { return e.View().String() }
 // View returns a table of the inputs behind each output.
 func (e Explanation) View() viz.View {
 	if e.Matches == 0 {
-		return viz.Plain("no record matches")
+		return render.Plain("no record matches")
 	}
-	var views []viz.View
+	var views []render.View
 	if e.Matches > len(e.Outputs) {
-		views = append(views, viz.Plain(fmt.Sprintf("%s records match; these are the first %d.", commas(e.Matches), len(e.Outputs))))
+		views = append(views, render.Plain(fmt.Sprintf("%s records match; these are the first %d.", commas(e.Matches), len(e.Outputs))))
 	}
 	for _, origin := range e.Outputs {
 		heading := fmt.Sprintf("%s comes from %s", origin.Record, counted(origin.Count, "input record"))
@@ -111,9 +112,9 @@ func (e Explanation) View() viz.View {
 	}
 	if len(e.Notes) > 0 {
 		notes := e.Notes[:min(len(e.Notes), maxWhyNotes)]
-		views = append(views, viz.Plain(strings.Join(notes, "\n")))
+		views = append(views, render.Plain(strings.Join(notes, "\n")))
 	}
-	return viz.Stack(views...)
+	return render.Stack(views...)
 }
 
 // maxWhyNotes keeps a loop from giving one note for each round.

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/rddsh/rddsh/repl"
-	"github.com/rddsh/rddsh/viz"
+	"github.com/rddsh/rddsh/internal/render"
+	"github.com/rddsh/rddsh/internal/repl"
 )
 
 const usage = `rddsh is a Go shell for Spark-style RDDs.
@@ -79,10 +79,10 @@ func run(args []string) int {
 		fmt.Print(usage)
 		return 0
 	case misused || shared.misused:
-		fmt.Fprintf(os.Stderr, "rddsh: %s\nRun rddsh --help for the commands and flags.\n", viz.Escape(err.Error()))
+		fmt.Fprintf(os.Stderr, "rddsh: %s\nRun rddsh --help for the commands and flags.\n", render.Escape(err.Error()))
 		return 2
 	}
-	fmt.Fprintln(os.Stderr, "rddsh:", viz.Escape(err.Error()))
+	fmt.Fprintln(os.Stderr, "rddsh:", render.Escape(err.Error()))
 	return 1
 }
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rddsh/rddsh/repl"
+	"github.com/rddsh/rddsh/internal/repl"
 )
 
 func runTutorial(ctx context.Context, args []string, shared *sessionFlags) error {

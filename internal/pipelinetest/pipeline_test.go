@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/interp"
-	"github.com/rddsh/rddsh/viz"
 )
 
 // TestMain makes the default run seeded and quick. The -rapid flags override it.
@@ -27,8 +27,8 @@ func TestMain(m *testing.M) {
 // lastResult keeps the value of the latest cell.
 type lastResult struct{ text string }
 
-func (l *lastResult) Result(v viz.View)      { l.text = v.String() }
-func (*lastResult) Display(viz.View)         {}
+func (l *lastResult) Result(v render.View)   { l.text = v.String() }
+func (*lastResult) Display(render.View)      {}
 func (*lastResult) Notice(string)            {}
 func (*lastResult) Progress(interp.Progress) {}
 func (*lastResult) Help(string)              {}

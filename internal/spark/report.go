@@ -13,7 +13,7 @@ import (
 
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
-	"github.com/rddsh/rddsh/viz"
+	"github.com/rddsh/rddsh/internal/render"
 )
 
 // A report is a worker's account of one partition. A task has one, and one more
@@ -61,7 +61,7 @@ func newFailure(err error) *failure {
 	for _, value := range e.Record {
 		text, isString := value.(string)
 		if !isString {
-			text = viz.Cell(value)
+			text = render.Cell(value)
 		}
 		f.Record = append(f.Record, cell{text[:min(len(text), 4<<10)], isString})
 	}

@@ -1,0 +1,129 @@
+package render
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+const (
+	plotRows   = 14
+	plotShapes = "•+x*o#"
+)
+
+func (c *Chart) String() string { return c.text(Style{}) }
+
+// text draws the chart with characters.
+func (c *Chart) text(style Style) string {
+	if c.kind == barChart {
+		return c.bars().text(style)
+	}
+	low, high := c.bounds()
+	top, bottom := numberText(high.y), numberText(low.y)
+	margin := max(len(top), len(bottom))
+	width := max(min(cmp.Or(style.Width, defaultWidth), 100)-margin-2, 10)
+
+	var lines []string
+	if c.yLabel != "" {
+		lines = append(lines, c.yLabel)
+	}
+	for i, row := range c.plotCells(style, width, low, high) {
+		tick := padLeft("│", margin+2)
+		switch i {
+		case 0:
+			tick = padLeft(top, margin) + " ┤"
+		case plotRows - 1:
+			tick = padLeft(bottom, margin) + " ┤"
+		}
+		lines = append(lines, tick+strings.TrimRight(strings.Join(row, ""), " "))
+	}
+	indent := strings.Repeat(" ", margin+1)
+	first, last := clip(c.nameAt(low.x), width/2), clip(c.nameAt(high.x), width/2)
+	lines = append(lines, indent+"└"+strings.Repeat("─", width), indent+" "+padRight(first, width-widthOf(last))+last)
+	if c.xLabel != "" {
+		lines = append(lines, indent+padLeft(c.xLabel, (width+widthOf(c.xLabel))/2))
+	}
+	if len(c.series) > 1 {
+		var legend []string
+		for i, s := range c.series {
+			legend = append(legend, style.seriesMark(i, plotShapes)+" "+s.name)
+		}
+		lines = append(lines, indent+strings.Join(legend, "  "))
+	}
+	return style.framed(c.title, lines, "")
+}
+
+func (c *Chart) bars() *Bars {
+	b := &Bars{Title: c.title}
+	if c.xLabel != "" && c.yLabel != "" {
+		b.Footer = c.yLabel + " by " + c.xLabel
+	} else {
+		b.Footer = c.yLabel + c.xLabel
+	}
+	tones := [...]Tone{Neutral, Pending, Good, Faded}
+	for i, name := range c.names {
+		for k, s := range c.series {
+			item := BarItem{Label: name, Value: s.ys[i], Tone: tones[k%len(tones)]}
+			if len(c.series) > 1 {
+				item.Note = numberText(item.Value) + " " + s.name
+			}
+			b.Items, name = append(b.Items, item), ""
+		}
+	}
+	return b
+}
+
+func (c *Chart) nameAt(x float64) string {
+	if i := slices.Index(c.xs, x); i >= 0 && c.axis != numberAxis {
+		return c.names[i]
+	}
+	return numberText(x)
+}
+
+// bounds returns the corners of the box around the chart's points.
+func (c *Chart) bounds() (low, high point) {
+	empty := true
+	for _, s := range c.series {
+		for _, p := range c.points(s) {
+			if empty {
+				low, high, empty = p, p, false
+			}
+			low, high = point{min(low.x, p.x), min(low.y, p.y)}, point{max(high.x, p.x), max(high.y, p.y)}
+		}
+	}
+	return low, high
+}
+
+// plotCells returns rows of characters, the top row first.
+func (c *Chart) plotCells(style Style, width int, low, high point) [][]string {
+	cells := make([][]string, plotRows)
+	for i := range cells {
+		cells[i] = slices.Repeat([]string{" "}, width)
+	}
+	for i, s := range c.series {
+		mark := style.seriesMark(i, plotShapes)
+		var from point
+		for k, p := range c.points(s) {
+			to := point{share(p.x, low.x, high.x) * float64(width-1), (1 - share(p.y, low.y, high.y)) * (plotRows - 1)}
+			if k == 0 || c.kind == scatterChart {
+				from = to
+			}
+			steps := math.Ceil(max(math.Abs(to.x-from.x), math.Abs(to.y-from.y), 1))
+			for step := 1.0; step <= steps; step++ {
+				x, y := from.x+(to.x-from.x)*step/steps, from.y+(to.y-from.y)*step/steps
+				cells[int(math.Round(y))][int(math.Round(x))] = mark
+			}
+			from = to
+		}
+	}
+	return cells
+}
+
+// share returns how far x is from low to high. It halves them so that the span is finite.
+func share(x, low, high float64) float64 {
+	if span := high/2 - low/2; span > 0 {
+		return (x/2 - low/2) / span
+	}
+	return 0.5
+}

@@ -1,0 +1,73 @@
+package render
+
+import "strings"
+
+func (g *Graph) String() string { return g.text(Style{}) }
+
+// text lists the nodes of each group. A node whose only parent is the node
+// above it hangs from that one; any other has its parents named above it.
+func (g *Graph) text(style Style) string {
+	incoming := make([][]arrow, len(g.Nodes))
+	for _, a := range g.arrows() {
+		incoming[a.to] = append(incoming[a.to], a)
+	}
+	var lines []string
+	for _, s := range g.sections() {
+		margin := ""
+		if s.ID != "" {
+			margin = style.paint(dim, "│") + " "
+			lines = append(lines, style.paint(dim, "┌─")+" "+style.paint(bold, oneLine(s.Label)))
+		}
+		inner := style
+		if style.Width > 0 {
+			inner.Width = max(style.Width-len("| "), minColumnWidth)
+		}
+		above := -1
+		for _, n := range s.nodes {
+			for _, line := range g.nodeLines(inner, n, above, incoming[n]) {
+				lines = append(lines, margin+line)
+			}
+			above = n
+		}
+		if s.ID != "" {
+			lines = append(lines, style.paint(dim, "└─"))
+		}
+	}
+	return style.framed(g.Title, lines, g.Legend)
+}
+
+func (g *Graph) nodeLines(style Style, n, above int, incoming []arrow) []string {
+	node := g.Nodes[n]
+	var lines []string
+	add := func(code ansi, text string) { lines = append(lines, style.paint(code, clip(text, style.Width))) }
+	if len(incoming) == 1 && incoming[0].from == above && !incoming[0].Wide {
+		add(dim, strings.TrimSpace("↓ "+oneLine(incoming[0].Label)))
+	} else {
+		if narrow := g.parentList(incoming, false); narrow != "" {
+			add(dim, "↓ from "+narrow)
+		}
+		if wide := g.parentList(incoming, true); wide != "" {
+			add(red, "⇊ shuffle from "+wide)
+		}
+	}
+	add(node.Tone.shade().terminal, "● "+oneLine(node.Label))
+	for _, detail := range node.Details {
+		add(dim, "    "+oneLine(detail))
+	}
+	return lines
+}
+
+func (g *Graph) parentList(incoming []arrow, wide bool) string {
+	var names []string
+	for _, a := range incoming {
+		if a.Wide != wide {
+			continue
+		}
+		name := g.Nodes[a.from].Label
+		if a.Label != "" && a.Label != "shuffle" {
+			name += " (" + a.Label + ")"
+		}
+		names = append(names, oneLine(name))
+	}
+	return strings.Join(names, ", ")
+}

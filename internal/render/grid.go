@@ -1,0 +1,202 @@
+package render
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+)
+
+const (
+	maxColumns     = 100
+	minColumnWidth = 8 // narrower says nothing; columns are dropped instead
+	columnPadding  = 3 // a rule and two spaces
+)
+
+// A Grid is a table of text. Columns of numbers align to the right.
+type Grid struct {
+	Title   string
+	Headers []string // may be nil
+	Rows    [][]string
+	Footer  string
+}
+
+// A gridColumn is one column of a Grid, escaped.
+type gridColumn struct {
+	header  string
+	cells   []string
+	width   int
+	numeric bool
+}
+
+// columns returns the first maxColumns columns, and how many there are.
+func (g *Grid) columns() (columns []gridColumn, total int) {
+	total = len(g.Headers)
+	for _, row := range g.Rows {
+		total = max(total, len(row))
+	}
+	columns = make([]gridColumn, min(total, maxColumns))
+	for j := range columns {
+		c := gridColumn{header: cellAt(g.Headers, j), numeric: len(g.Rows) > 0}
+		c.width = widthOf(c.header)
+		for _, row := range g.Rows {
+			cell := cellAt(row, j)
+			c.cells = append(c.cells, cell)
+			c.width = max(c.width, widthOf(cell))
+			c.numeric = c.numeric && isQuantity(cell)
+		}
+		columns[j] = c
+	}
+	return columns, total
+}
+
+func cellAt(row []string, j int) string {
+	if j >= len(row) {
+		return ""
+	}
+	return oneLine(row[j])
+}
+
+// isQuantity reports whether a cell can stand in a column of numbers.
+func isQuantity(cell string) bool {
+	number, unit, _ := strings.Cut(cell, " ")
+	_, err := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
+	return err == nil && len(unit) <= len("MiB") || cell == "" || cell == "<nil>"
+}
+
+// fit narrows the widest columns of text, then drops the last columns, until
+// the table fits. It never cuts a number, which would show a different one.
+func fit(columns []gridColumn, width int) []gridColumn {
+	room := width - 1
+	for j, c := range columns {
+		if room -= c.leastWidth() + columnPadding; room < 0 && j > 0 {
+			columns = columns[:j]
+			break
+		}
+	}
+	excess := 1 - width
+	for _, c := range columns {
+		excess += c.width + columnPadding
+	}
+	for ; excess > 0; excess-- {
+		widest := -1
+		for j, c := range columns {
+			if c.width > c.leastWidth() && (widest < 0 || c.width > columns[widest].width) {
+				widest = j
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		columns[widest].width--
+	}
+	return columns
+}
+
+func (c gridColumn) leastWidth() int {
+	if c.numeric {
+		return c.width
+	}
+	return min(c.width, minColumnWidth)
+}
+
+func (g *Grid) footer(shown, total int) string {
+	if shown == total {
+		return g.Footer
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%s; first %d of %s columns", g.Footer, shown, comma(total)), "; ")
+}
+
+func (g *Grid) String() string { return g.text(Style{}) }
+
+// text draws the table within the style's width.
+func (g *Grid) text(style Style) string {
+	columns, total := g.columns()
+	if total == 0 {
+		return style.framed(g.Title, []string{"(no rows)"}, g.Footer)
+	}
+	if style.Width > 0 {
+		columns = fit(columns, style.Width)
+	}
+	headers := make([]string, len(columns))
+	aligns := make([]tw.Align, len(columns))
+	rows := make([][]string, len(g.Rows))
+	for j, c := range columns {
+		headers[j], aligns[j] = style.paint(bold, clip(c.header, c.width)), tw.AlignLeft
+		if c.numeric {
+			aligns[j] = tw.AlignRight
+		}
+		for i, cell := range c.cells {
+			rows[i] = append(rows[i], padEmpty(clip(cell, c.width)))
+		}
+	}
+	drawn, err := drawTable(headers[:min(len(headers), len(g.Headers))], rows, aligns)
+	if err != nil {
+		drawn = "cannot draw the table: " + oneLine(err.Error())
+	}
+	return style.framed(g.Title, []string{drawn}, g.footer(len(columns), total))
+}
+
+// padEmpty keeps tablewriter from dropping a row of empty cells.
+func padEmpty(cell string) string {
+	if cell == "" {
+		return " "
+	}
+	return cell
+}
+
+func drawTable(headers []string, rows [][]string, aligns []tw.Align) (string, error) {
+	var out strings.Builder
+	table := tablewriter.NewTable(&out,
+		tablewriter.WithHeaderAutoFormat(tw.Off),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off),
+		tablewriter.WithTrimLine(tw.Off),
+		tablewriter.WithHeaderAlignmentConfig(tw.CellAlignment{PerColumn: aligns}),
+		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: aligns}),
+	)
+	if len(headers) > 0 {
+		table.Header(headers)
+	}
+	for _, row := range rows {
+		if err := table.Append(row); err != nil {
+			return "", err
+		}
+	}
+	err := table.Render()
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// HTML returns a table that takes its colours from the notebook's theme.
+func (g *Grid) HTML() string {
+	columns, total := g.columns()
+	var b strings.Builder
+	writeRow := func(tag string, text func(gridColumn) string) {
+		b.WriteString("<tr>")
+		for _, c := range columns {
+			align := "left"
+			if c.numeric {
+				align = "right"
+			}
+			fmt.Fprintf(&b, `<%s style="text-align:%s;white-space:pre-wrap">%s</%[1]s>`, tag, align, html.EscapeString(text(c)))
+		}
+		b.WriteString("</tr>")
+	}
+	b.WriteString(`<table style="margin-left:0">`)
+	if slices.ContainsFunc(columns, func(c gridColumn) bool { return c.header != "" }) {
+		b.WriteString("<thead>")
+		writeRow("th", func(c gridColumn) string { return c.header })
+		b.WriteString("</thead>")
+	}
+	b.WriteString("<tbody>")
+	for i := range g.Rows {
+		writeRow("td", func(c gridColumn) string { return c.cells[i] })
+	}
+	b.WriteString("</tbody></table>")
+	return framedHTML(g.Title, b.String(), g.footer(len(columns), total))
+}
