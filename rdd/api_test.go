@@ -1,5 +1,7 @@
 package rdd_test
 
+// The tests in this file also run as cells on a Spark cluster; see runAPICases in internal/spark.
+
 import (
 	"cmp"
 	"fmt"
@@ -155,9 +157,9 @@ func TestRefusals(t *testing.T) {
 		"the RDD is empty":                                       func() { sc.Range(0, 0).Reduce(plus) },
 		"partition count [0]":                                    func() { numbers.Repartition(0) },
 		"differ in this partition's number":                      func() { numbers.Zip(sc.Range(0, 6, 2)).Count() },
-		"these records need [int]":                               func() { rdd.Collect[string](numbers) },
+		"these records need":                                     func() { rdd.Collect[string](numbers) },
 		"returned 7 for the key":                                 func() { numbers.PartitionBy(rdd.FuncPartitioner(2, func(int) int { return 7 })).Count() },
-		"cannot use sc or an RDD":                                func() { numbers.Foreach(func(int) { numbers.Count() }) },
+		"cannot use sc":                                          func() { numbers.Foreach(func(int) { numbers.Count() }) },
 		"no fraction for the key":                                func() { pairs.SampleByKey(false, map[string]float64{"0": 1}).Count() },
 		"which its HashPartitioner(2) puts in partition": func() {
 			sc.NewRDD(rdd.Spec{NumPartitions: 2, Partitioner: rdd.HashPartitioner(2), Compute: func(int) []int { return []int{1} }}).Count()
@@ -182,15 +184,15 @@ func TestPipe(t *testing.T) {
 
 func TestNothingRunsBeforeAnActionAndTakeRunsLittle(t *testing.T) {
 	sc := openContext(t)
-	calls := 0
-	counted := sc.Range(0, 1000, 4).Map(func(n int) int { calls++; return n })
+	calls, jobs := sc.IntAccumulator("calls"), sc.Stats().Jobs
+	counted := sc.Range(0, 1000, 4).Map(func(n int) int { calls.Add(1); return n })
 	debug := counted.ZipWithIndex().SortByKey().ToDebugString()
-	if !strings.HasPrefix(debug, "(4) ShuffledRDD[4] at SortByKey") || !strings.Contains(debug, "\n +-(4) ZippedWithIndexRDD[3]") {
+	if !strings.HasPrefix(debug, fmt.Sprintf("(4) ShuffledRDD[%d] at SortByKey", counted.ID()+2)) || !strings.Contains(debug, "\n +-(4) ZippedWithIndexRDD[") {
 		t.Errorf("got\n%s", debug)
 	}
-	expectText(t, []int{calls, sc.Stats().Jobs}, "[0 0]")
+	expectText(t, []int{calls.Value(), sc.Stats().Jobs - jobs}, "[0 0]")
 	counted.Filter(func(n int) bool { return n%2 == 1 }).Take(2)
-	expectText(t, calls, "4")
+	expectText(t, calls.Value(), "4")
 }
 
 func TestPartitionersSpareShuffles(t *testing.T) {

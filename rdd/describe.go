@@ -180,12 +180,12 @@ func (ds Dependencies) View() viz.View {
 	})
 }
 
-// PreferredLocations returns the hosts that would compute a partition best. Only
-// an RDD from NewRDD has any.
+// PreferredLocations returns the hosts that would compute a partition best: on
+// Spark those that store it or its input, and otherwise those that a Spec names.
 func (r *RDD) PreferredLocations(partition int) []string {
 	s := r.step("PreferredLocations")
 	s.checkPartition(r, partition)
-	return append([]string{}, s.partitions(r)[partition].Locations...)
+	return append([]string{}, s.sc.engine.PreferredLocations(r.node, partition)...)
 }
 
 // Describe shows the five properties that are all there is to an RDD: its

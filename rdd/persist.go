@@ -6,6 +6,7 @@ import (
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/internal/store"
 )
 
@@ -73,17 +74,27 @@ func (r *RDD) Unpersist() *RDD {
 // CachedPartitions lists the partitions that are stored now, in memory or on disk.
 func (r *RDD) CachedPartitions() []int { return r.sc.engine.Cached(r.node) }
 
-// SetCheckpointDir sets the folder under which checkpoints are written.
+// SetCheckpointDir sets the folder under which checkpoints are written. On
+// Spark it may also be a URL that Hadoop can write to, such as hdfs://host/folder.
 func (sc *Context) SetCheckpointDir(dir string) {
-	s := sc.step("SetCheckpointDir")
-	if dir == "" {
-		s.failf("needs a folder's path, and got an empty string")
-	}
-	dir, err := filepath.Abs(dir)
-	s.check(err)
+	dir = sc.step("SetCheckpointDir").checkpointFolder(dir)
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
 	sc.checkpointDir = dir
+}
+
+func (s step) checkpointFolder(dir string) string {
+	switch {
+	case dir == "":
+		s.failf("needs a folder's path, and got an empty string")
+	case engine.IsURL(dir) && s.sc.cluster == nil:
+		s.failf("%s is a URL, and only Spark keeps checkpoints at one; give a folder's path", dir)
+	case engine.IsURL(dir):
+		return dir
+	}
+	dir, err := filepath.Abs(dir)
+	s.check(err)
+	return dir
 }
 
 // Checkpoint marks this RDD to be written to the checkpoint folder by the next
@@ -109,9 +120,7 @@ func (r *RDD) CheckpointPath() string { return r.node.CheckpointDir() }
 // named types back, add an example value for each column.
 func (sc *Context) CheckpointFile(dir string, columns ...any) *RDD {
 	s := sc.step("CheckpointFile")
-	dir, err := filepath.Abs(dir)
-	s.check(err)
-	checkpoint, err := engine.OpenCheckpoint(dir)
+	checkpoint, err := sc.engine.OpenCheckpoint(running.Context(), s.checkpointFolder(dir))
 	s.check(err)
 	if len(columns) > 0 && len(columns) != len(checkpoint.Columns) {
 		s.failf("got %s for records of %s", plural(len(columns), "example value"), plural(len(checkpoint.Columns), "column"))

@@ -180,6 +180,7 @@ func TestCheckpoint(t *testing.T) {
 	numbers, computed := countedRange(sc, 3, 2)
 	visits := numbers.Map(func(n int) (int, visit) { return n, visit{"p", make([]time.Time, n)} })
 	expectRefusal(t, "SetCheckpointDir", func() { visits.Checkpoint() })
+	expectRefusal(t, "only Spark keeps checkpoints at one", func() { sc.SetCheckpointDir("hdfs://host/folder") })
 	sc.SetCheckpointDir(dir)
 	expectText(t, []any{visits.Checkpoint().CheckpointPath(), visits.Keys().Count(), visits.Count(), computed()}, "[ 3 3 3]")
 	if debug := visits.ToDebugString(); strings.Contains(debug, "Range") {
@@ -197,6 +198,12 @@ func TestVersion1CheckpointOpens(t *testing.T) {
 	r := openContext(t).CheckpointFile("testdata/checkpoint-v1")
 	expectText(t, r.Map(func(n int, v visit, extra map[string]any) string { return fmt.Sprint(n, " ", v.Page, v.times, extra) }).Collect(),
 		"[0 é[1970-01-01 01:00:00 +0100 X] map[n:[0 1.5 <nil>]] 1 é[1970-01-01 01:00:01 +0100 X] map[n:[1 1.5 <nil>]]]")
+}
+
+// The sample has more batches than Spark writes between resets of its stream, and an empty partition.
+func TestVersion1CheckpointFromSparkOpens(t *testing.T) {
+	r := openContext(t).CheckpointFile("testdata/checkpoint-v1-spark")
+	expectText(t, []any{r.Count(), r.Keys().Sum(), r.Max(), r.Compute(1)}, "[120 7140 {119 é} []]")
 }
 
 func TestLineageTenThousandDeep(t *testing.T) {

@@ -17,7 +17,8 @@ type Block struct {
 	Name      string
 	Level     StorageLevel
 	Partition int // -1 if the RDD's partitions are unknown; State then says why
-	// State is "in memory", "on disk", "evicted", "did not fit", "lost" or "not computed".
+	// State is "in memory", "on disk", "evicted", "did not fit", "lost",
+	// "dropped by Spark" or "not computed".
 	State   string
 	Bytes   int // that it takes now
 	Records int

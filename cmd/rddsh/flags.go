@@ -5,11 +5,14 @@ import (
 	"flag"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/rddsh/rddsh/internal/spark"
 	"github.com/rddsh/rddsh/interp"
 )
 
@@ -56,6 +59,16 @@ func (f *sessionFlags) flagSet(name string) *flag.FlagSet {
 			return errors.New("want key=value")
 		}
 		f.session.Conf = append(f.session.Conf, value)
+		return nil
+	})
+	define("worker", func(value string) error {
+		// A kernel may run in another folder.
+		path, err := filepath.Abs(value)
+		if info, statErr := os.Stat(path); err != nil || statErr != nil || info.IsDir() {
+			return errors.New("want the path of an rddsh binary that is built for Spark's executors")
+		}
+		f.given[len(f.given)-1] = "--worker=" + path
+		f.session.Conf = append(f.session.Conf, spark.WorkerKey+"="+path)
 		return nil
 	})
 	return flags

@@ -35,6 +35,8 @@ Flags, for every mode:
   --memory SIZE      for the cache, shuffles and sorts, as in 512MiB
   --compile WHEN     compile functions: auto, always or never (default auto)
   --conf KEY=VALUE   a Spark setting; may be repeated
+  --worker PATH      the rddsh binary for Spark executors of another OS or
+                     architecture (default: this one)
   --help, --version
 
 In the shell, :help lists the commands.

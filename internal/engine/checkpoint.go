@@ -1,15 +1,14 @@
 package engine
 
 import (
-	"bufio"
-	"cmp"
-	"encoding/binary"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rddsh/rddsh/internal/column"
@@ -17,12 +16,11 @@ import (
 	"github.com/rddsh/rddsh/internal/store"
 )
 
-// A checkpoint is a folder with a manifest and one file for each partition. A
-// file is a sequence of portable column frames, each after its length and its
-// CRC-32C, both little-endian uint32. The folder gets its name only when whole.
+// A checkpoint is a folder with one file for each partition (checkpointpart.go),
+// and a manifest that is there only once the rest is whole.
 const (
 	checkpointVersion = 1
-	manifestName      = "checkpoint.json"
+	ManifestName      = "checkpoint.json"
 	unfinishedPrefix  = "_unfinished-"
 )
 
@@ -30,20 +28,18 @@ const (
 type Checkpoint struct {
 	Dir     string           `json:"-"`
 	Version int              `json:"version"`
+	BySpark bool             `json:"spark,omitempty"` // the parts are in Spark's own container
 	Columns []column.Shape   `json:"columns"`
 	Parts   []CheckpointPart `json:"partitions"`
-}
-
-// A CheckpointPart describes one partition's file.
-type CheckpointPart struct {
-	Records int64 `json:"records"`
-	Bytes   int64 `json:"bytes"`
 }
 
 type checkpointState struct {
 	under string // where the next action is to write one
 	dir   string // where it was written
 }
+
+// IsURL reports whether dir names a folder as Hadoop does, which only Spark can reach.
+func IsURL(dir string) bool { return strings.Contains(dir, "://") }
 
 // MarkCheckpoint asks the next action on n to write a checkpoint in a new folder under dir.
 func (n *Node) MarkCheckpoint(dir string) {
@@ -67,8 +63,24 @@ func (n *Node) pendingCheckpoint() string {
 	return n.checkpoint.under
 }
 
-func partPath(dir string, partition int) string {
-	return filepath.Join(dir, fmt.Sprintf("part-%05d", partition))
+func newCheckpoint(dir string, n *Node, parts []CheckpointPart) Checkpoint {
+	c := Checkpoint{Dir: dir, Version: checkpointVersion, Parts: parts}
+	for _, t := range n.Types {
+		c.Columns = append(c.Columns, column.ShapeOf(t))
+	}
+	return c
+}
+
+func (c Checkpoint) manifest() []byte {
+	text, _ := json.MarshalIndent(c, "", "  ") // it holds only numbers and strings
+	return append(text, '\n')
+}
+
+// cutLineage makes reading c the way to compute n.
+func (n *Node) cutLineage(c Checkpoint) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.plan, n.checkpoint = Plan{Op: c}, checkpointState{dir: c.Dir}
 }
 
 func beginCheckpoint(n *Node) (string, error) {
@@ -80,87 +92,72 @@ func beginCheckpoint(n *Node) (string, error) {
 	return dir, store.WriteError(under, err)
 }
 
-func (t *Task) writeCheckpointPart(dir string, n *Node, partition int) (part CheckpointPart, err error) {
-	file, err := os.Create(partPath(dir, partition))
-	if err != nil {
-		return part, store.WriteError(dir, err)
-	}
-	w := bufio.NewWriter(file)
-	err = t.Read(n, partition, t.bulkSize, func(b column.Batch) error {
-		frame, err := column.Encode(b, true)
-		if err != nil {
-			n.MarkCheckpoint("") // it can never succeed, and would fail every later action
-			return Permanent(fmt.Errorf("cannot checkpoint %s: %w", n, err))
-		}
-		head := binary.LittleEndian.AppendUint32(nil, uint32(len(frame.Data)))
-		head = binary.LittleEndian.AppendUint32(head, store.Checksum(frame.Data))
-		part.Records += int64(b.Len())
-		part.Bytes += int64(len(head) + len(frame.Data))
-		_, err = w.Write(append(head, frame.Data...))
-		return err
-	})
-	return part, store.WriteError(dir, cmp.Or(err, errors.Join(w.Flush(), file.Sync(), file.Close())))
-}
-
-// finishCheckpoint publishes the folder, and cuts the node's lineage.
+// finishCheckpoint gives the folder its name, and cuts the node's lineage.
 func finishCheckpoint(unfinished string, n *Node, parts []CheckpointPart) error {
 	under, name := filepath.Split(unfinished)
-	c := Checkpoint{Dir: under + strings.TrimPrefix(name, unfinishedPrefix), Version: checkpointVersion, Parts: parts}
-	for _, t := range n.Types {
-		c.Columns = append(c.Columns, column.ShapeOf(t))
-	}
-	manifest, err := json.MarshalIndent(c, "", "  ")
-	if err == nil {
-		err = os.WriteFile(filepath.Join(unfinished, manifestName), append(manifest, '\n'), 0o666)
-	}
+	c := newCheckpoint(under+strings.TrimPrefix(name, unfinishedPrefix), n, parts)
+	err := os.WriteFile(filepath.Join(unfinished, ManifestName), c.manifest(), 0o666)
 	if err == nil {
 		err = os.Rename(unfinished, c.Dir)
 	}
 	if err != nil {
 		return store.WriteError(under, err)
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.plan, n.checkpoint = Plan{Op: c}, checkpointState{dir: c.Dir}
+	n.cutLineage(c)
 	return nil
 }
 
+// localManifests is Backend.Manifests for this machine's files.
+func localManifests(_ context.Context, dir string) (map[string][]byte, error) {
+	if manifest, err := os.ReadFile(filepath.Join(dir, ManifestName)); !errors.Is(err, os.ErrNotExist) {
+		return map[string][]byte{dir: manifest}, err
+	}
+	found := map[string][]byte{}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		inner := filepath.Join(dir, entry.Name())
+		if manifest, err := os.ReadFile(filepath.Join(inner, ManifestName)); err == nil {
+			found[inner] = manifest
+		}
+	}
+	return found, nil
+}
+
 // OpenCheckpoint reads the manifest in dir, or in the only checkpoint under dir.
-func OpenCheckpoint(dir string) (Checkpoint, error) {
-	c := Checkpoint{Dir: dir}
-	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
-	if errors.Is(err, os.ErrNotExist) {
-		var found []string
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			inner := filepath.Join(dir, entry.Name())
-			if _, err := os.Stat(filepath.Join(inner, manifestName)); err == nil && !strings.HasPrefix(entry.Name(), unfinishedPrefix) {
-				found = append(found, inner)
-			}
-		}
-		switch len(found) {
-		case 0:
-			return c, fmt.Errorf("%s holds no checkpoint; Checkpoint writes one only at the next action", dir)
-		case 1:
-			return OpenCheckpoint(found[0])
-		}
-		return c, fmt.Errorf("%s holds %d checkpoints; name one of them: %s", dir, len(found), strings.Join(found, ", "))
+func (e *Engine) OpenCheckpoint(ctx context.Context, dir string) (c Checkpoint, err error) {
+	manifests := localManifests
+	if IsURL(dir) {
+		manifests = e.config.Backend.Manifests
 	}
-	if err == nil {
-		err = json.Unmarshal(manifest, &c)
+	found, err := manifests(ctx, dir)
+	if err != nil {
+		return c, fmt.Errorf("cannot read the checkpoint %s: %w", dir, err)
 	}
-	switch {
+	dirs := slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(inner string) bool {
+		return strings.HasPrefix(filepath.Base(inner), unfinishedPrefix)
+	})
+	if len(dirs) == 0 {
+		return c, fmt.Errorf("%s holds no checkpoint; Checkpoint writes one only at the next action", dir)
+	}
+	if len(dirs) > 1 {
+		return c, fmt.Errorf("%s holds %d checkpoints; name one of them: %s", dir, len(dirs), strings.Join(dirs, ", "))
+	}
+	c.Dir = dirs[0]
+	switch err := json.Unmarshal(found[c.Dir], &c); {
 	case c.Version > checkpointVersion:
-		return c, fmt.Errorf("the checkpoint %s has format version %d, and this rddsh reads up to %d; upgrade rddsh", dir, c.Version, checkpointVersion)
+		return c, fmt.Errorf("the checkpoint %s has format version %d, and this rddsh reads up to %d; upgrade rddsh", c.Dir, c.Version, checkpointVersion)
 	case err != nil:
-		return c, c.damaged(err)
+		return c, c.Damaged(err)
 	case c.Version < 1 || len(c.Columns) == 0:
-		return c, c.damaged(errors.New("its manifest is incomplete"))
+		return c, c.Damaged(errors.New("its manifest is incomplete"))
+	case IsURL(dir) && !c.BySpark:
+		return c, fmt.Errorf("the checkpoint %s was written by the local engine; copy it to a shared folder, and give that as a plain path", c.Dir)
 	}
 	return c, nil
 }
 
-func (c Checkpoint) damaged(cause error) error {
+// Damaged explains a failure to read the checkpoint.
+func (c Checkpoint) Damaged(cause error) error {
 	return Permanent(fmt.Errorf("the checkpoint %s is damaged (%w); its lineage was cut, so define the RDD again from its source", c.Dir, cause))
 }
 
@@ -168,40 +165,7 @@ func (c Checkpoint) damaged(cause error) error {
 func (c Checkpoint) Partitions(Listing) ([]Partition, error) {
 	partitions := make([]Partition, len(c.Parts))
 	for i, part := range c.Parts {
-		partitions[i] = Partition{Label: partPath(c.Dir, i), Work: fn.Work{Records: part.Records}}
+		partitions[i] = Partition{Label: c.Dir + "/" + partName(i), Work: fn.Work{Records: part.Records}}
 	}
 	return partitions, nil
-}
-
-// Compute reads one file.
-func (c Checkpoint) Compute(p Part, yield Yield) error {
-	file, err := os.Open(partPath(c.Dir, p.Index))
-	if err != nil {
-		return c.damaged(err)
-	}
-	defer func() { _ = file.Close() }()
-	r, buffer, left := bufio.NewReader(file), column.NewBatch(p.Node.Types), c.Parts[p.Index]
-	for left.Bytes > 0 {
-		var head [8]byte
-		_, err := io.ReadFull(r, head[:])
-		size := int64(binary.LittleEndian.Uint32(head[:]))
-		data := make([]byte, min(size, left.Bytes))
-		if err == nil {
-			_, err = io.ReadFull(r, data)
-		}
-		if err != nil || store.Checksum(data) != binary.LittleEndian.Uint32(head[4:]) {
-			return c.damaged(fmt.Errorf("%s fails its checksum", filepath.Base(file.Name())))
-		}
-		if err := column.Decode(column.Frame{Data: data, Portable: true}, buffer); err != nil {
-			return c.damaged(err)
-		}
-		left = CheckpointPart{left.Records - int64(buffer.Len()), left.Bytes - size - int64(len(head))}
-		if err := buffer.Chunks(p.BatchSize, yield); err != nil {
-			return err
-		}
-	}
-	if left != (CheckpointPart{}) {
-		return c.damaged(fmt.Errorf("%s does not match the manifest", filepath.Base(file.Name())))
-	}
-	return nil
 }

@@ -67,9 +67,6 @@ func (e *Engine) RunTask(ctx context.Context, s Submission, partition int, write
 	switch s.Kind {
 	case MapStage:
 		return outcome, t.writeMapOutput(s.Child, s.Dep, partition, write)
-	case CheckpointStage:
-		outcome.File, err = t.writeCheckpointPart(s.Dir, s.Node, partition)
-		return outcome, err
 	case SampleStage:
 		sample, err := t.sampleKeys(s.Dep, partition, func(column.Batch) error { return nil })
 		if err != nil {
@@ -111,6 +108,3 @@ func (t *Task) describe(o *Outcome, last *Node) {
 		o.Added[a.ID] = *sum
 	}
 }
-
-// IsPermanent reports whether err has been marked by Permanent, or is as hopeless.
-func IsPermanent(err error) bool { return isPermanent(err) }

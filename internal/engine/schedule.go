@@ -214,7 +214,7 @@ func (r *stageRunner) retry(a *attempt) error {
 	if !errors.Is(a.err, store.ErrBlockLost) {
 		r.failures[a.Partition]++
 	}
-	if n := r.failures[a.Partition]; n == MaxAttempts || isPermanent(a.err) {
+	if n := r.failures[a.Partition]; n == MaxAttempts || IsPermanent(a.err) {
 		return &TaskError{a.Partition, n, a.err}
 	}
 	r.queue = slices.Insert(r.queue, 0, a.Partition)

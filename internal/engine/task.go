@@ -114,7 +114,8 @@ func Permanent(err error) error {
 	return permanentError{err}
 }
 
-func isPermanent(err error) bool {
+// IsPermanent reports whether err has been marked by Permanent, or is as hopeless.
+func IsPermanent(err error) bool {
 	_, marked := errors.AsType[permanentError](err)
 	return marked || errors.Is(err, store.ErrDiskFull) || errors.Is(err, running.ErrStackOverflow)
 }

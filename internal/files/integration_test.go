@@ -3,34 +3,21 @@
 package files_test
 
 import (
-	"context"
 	"fmt"
-	"net"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"github.com/rddsh/rddsh/internal/testenv"
 	"github.com/rddsh/rddsh/rdd"
 )
 
-func need(t *testing.T, program string) {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatal(err)
-		}
-		t.Skip(err)
-	}
-}
-
 func duckdb(t *testing.T, sql string) string {
 	t.Helper()
-	need(t, "duckdb")
+	testenv.Need(t, "duckdb")
 	out, err := exec.CommandContext(t.Context(), "duckdb", "-noheader", "-list", "-c", "SET autoinstall_known_extensions=false; "+sql).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -85,44 +72,8 @@ func TestWeReadDuckDBsParquet(t *testing.T) {
 	contains(t, strings.Join(strings.Fields(fmt.Sprint(sc.Schema("a.parquet"))), " "), "RowID int Day time.Time", "Note *string List []*int", "Map map[string]int")
 }
 
-// startSeaweedFS runs an object store on loopback, points the AWS variables at it, and makes the bucket "data".
-func startSeaweedFS(t *testing.T) *minio.Client {
-	t.Helper()
-	need(t, "weed")
-	args := []string{"server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-dir=" + t.TempDir(), "-master.volumeSizeLimitMB=16", "-volume.max=40", "-master.telemetry=false", "-s3.port.iceberg=0"}
-	var address string
-	var held []net.Listener
-	for _, port := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc", "s3.port"} {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
-		must(t, err)
-		held, address = append(held, l), l.Addr().String()
-		args = append(args, fmt.Sprintf("-%s=%d", port, l.Addr().(*net.TCPAddr).Port))
-	}
-	for _, l := range held {
-		must(t, l.Close())
-	}
-	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": "http://" + address, "AWS_ENDPOINT_URL_S3": "", "AWS_REGION": "us-east-1",
-		"AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": "only-for-tests", "AWS_SESSION_TOKEN": "",
-	} {
-		t.Setenv(name, value)
-	}
-	server := exec.CommandContext(t.Context(), "weed", args...)
-	must(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() })
-	client, err := minio.New(address, &minio.Options{Creds: credentials.NewEnvAWS(), Region: "us-east-1"})
-	must(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	defer cancel()
-	for client.MakeBucket(ctx, "data", minio.MakeBucketOptions{}) != nil {
-		must(t, ctx.Err())
-		time.Sleep(200 * time.Millisecond)
-	}
-	return client
-}
-
 func TestObjectStore(t *testing.T) {
-	sc, client := start(t), startSeaweedFS(t)
+	sc, client := start(t), testenv.ObjectStore(t)
 	put := func(key, content string) {
 		_, err := client.PutObject(t.Context(), "data", key, strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{})
 		must(t, err)

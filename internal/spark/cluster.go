@@ -13,11 +13,10 @@ import (
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
-	"github.com/rddsh/rddsh/internal/store"
 )
 
-// workerKey is the setting that names a binary for executors of another kind of machine.
-const workerKey = "spark.rddsh.worker"
+// WorkerKey is the setting that names a binary for executors of another kind of machine.
+const WorkerKey = "spark.rddsh.worker"
 
 // Config sets up a Cluster.
 type Config struct {
@@ -56,7 +55,7 @@ func New(config Config) (*Cluster, error) {
 		if !ok || key == "" {
 			return nil, fmt.Errorf("the Spark setting %q must be key=value", setting)
 		}
-		if key == workerKey {
+		if key == WorkerKey {
 			c.worker = value
 		}
 	}
@@ -114,7 +113,7 @@ func (c *Cluster) Parallelism(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return max(1, int(answer[0])), nil
+	return max(1, int(answer.numbers[0])), nil
 }
 
 // Share lets tasks add to an accumulator of the given kind.
@@ -139,30 +138,6 @@ func (c *Cluster) floatAccumulators() []int {
 	return slices.Clone(c.floats)
 }
 
-// Blocks implements engine.Backend.
-func (c *Cluster) Blocks(n *engine.Node) []store.BlockInfo {
-	blocks := c.running.Load().stored(boundary{node: n.ID})
-	for i := range blocks {
-		blocks[i].Records = n.History(blocks[i].Partition).Records
-	}
-	return blocks
-}
-
-// Mapped implements engine.Backend.
-func (c *Cluster) Mapped(shuffle int) (partitions []int) {
-	for _, b := range c.running.Load().stored(boundary{shuffle: shuffle}) {
-		partitions = append(partitions, b.Partition)
-	}
-	return partitions
-}
-
-// Forget implements engine.Backend.
-func (c *Cluster) Forget(n *engine.Node) {
-	if d := c.running.Load(); d != nil {
-		d.forget(boundary{node: n.ID})
-	}
-}
-
 // Run implements engine.Backend.
 func (c *Cluster) Run(ctx context.Context, s engine.Submission, report func(engine.Report) error, deliver func(int, column.Batch) error) error {
 	d, err := c.start(ctx)
@@ -179,7 +154,11 @@ func (c *Cluster) Run(ctx context.Context, s engine.Submission, report func(engi
 		types = types[:1]
 	}
 	batch, failures := column.NewBatch(types), failures{attempts: map[[2]int]int{}}
-	_, err = d.ask(ctx, (&message{kind: runStep}).add(step, s.Limit).add(s.Partitions...).addText(s.Label), func(m message) error {
+	run := (&message{kind: runStep}).add(step, s.Limit).add(s.Partitions...).addText(s.Label)
+	if s.Kind == engine.CheckpointStage {
+		run.addText(hadoopPath(s.Dir))
+	}
+	_, err = d.ask(ctx, run, func(m message) error {
 		if m.kind != taskResult {
 			r, err := d.readReport(m)
 			if err != nil {

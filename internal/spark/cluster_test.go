@@ -10,11 +10,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/rddsh/rddsh/internal/testenv"
 )
 
 func TestCluster(t *testing.T) {
@@ -29,6 +30,7 @@ func TestCluster(t *testing.T) {
 			t.Run(filepath.Base(path), func(t *testing.T) { compare(t, path, local, s) })
 		}
 		t.Run("views", func(t *testing.T) { checkViews(t, s) })
+		t.Run("checkpoints", func(t *testing.T) { checkCheckpoints(t, local, s) })
 		t.Run("refusals", func(t *testing.T) { checkRefusals(t, s) })
 		t.Run("a killed executor", func(t *testing.T) { killExecutor(t, s) })
 		t.Run("the end", func(t *testing.T) {
@@ -37,7 +39,29 @@ func TestCluster(t *testing.T) {
 			awaitEnd(t, worker)
 		})
 	})
+	t.Run("interpreted", func(t *testing.T) {
+		// The cluster is running already, so executors get the store's address and keys only from the session.
+		testenv.ObjectStore(t)
+		s := c.open(t, "--master", c.master, "--compile", "never")
+		eventually(func() bool { return s.run(t, "sc.DefaultParallelism()") == "2" })
+		t.Run("the API's cases", func(t *testing.T) { runAPICases(t, s) })
+		t.Run("an object store", func(t *testing.T) {
+			s.expect(t, `sc.Range(0, 5000, 3).SaveAsTextFile("s3://data/lines")
+lines := sc.TextFile("s3://data/lines", 7).Map(strconv.Atoi)
+lines.Columns("n").SaveAsParquet("s3://data/table")
+type Row struct{ N int }
+fmt.Println(lines.NumPartitions() >= 7, lines.Sum(), sc.Parquet("s3://data/table", Row{}).Max(), sc.TextFile("s3://data/lines/_SUCCESS").Count())`, "true 1.24975e+07 {4999} 0")
+		})
+	})
 	t.Run("an interrupt and a killed driver, with a named worker", func(t *testing.T) { interrupt(t, c) })
+	t.Run("a worker that cannot run there", func(t *testing.T) {
+		foreign := filepath.Join(t.TempDir(), "rddsh")
+		if err := os.WriteFile(foreign, []byte("\x7fELF\x00"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s := c.open(t, "--master", "spark:local[1]", "--worker", foreign)
+		s.expect(t, `fmt.Println(rdd.Try(func() { sc.Range(0, 9).Count() }))`, "cannot start the rddsh worker", "--worker PATH")
+	})
 	t.Run("no master, and no Spark", func(t *testing.T) {
 		const cell = `fmt.Println(rdd.Try(func() { sc.Range(0, 9).Count() }), "alive")`
 		c.open(t, "--master", "spark://127.0.0.1:"+freePort(t)).expect(t, cell, "cannot reach the Spark master", "alive")
@@ -57,7 +81,7 @@ func compare(t *testing.T, path string, local, remote *shell) {
 	cells := ":load " + path
 	want, got := strings.Split(local.run(t, cells), "\n"), strings.Split(remote.run(t, cells), "\n")
 	for _, s := range []*shell{local, remote} {
-		if failure := regexp.MustCompile(`(?m)^(cell \d+|\S+\.rdd:).*`).FindString(s.stderr.String()); failure != "" {
+		if failure := s.failures(); failure != "" {
 			t.Errorf("%s: %s", s.cmd.Args, failure)
 		}
 	}
@@ -81,6 +105,34 @@ for _, b := range sc.Storage() {
 	}
 }`, "0 on disk 50 true\n1 on disk 50 true")
 	s.expect(t, `fmt.Println(stored.Explain())`, "stored")
+	s.expect(t, `fresh := sc.Range(0, 100, 1).Cache()
+doubled := fresh.Map(func(n int) int { return 2 * n })
+shuffled := sc.Range(0, 100, 1).Repartition(1)
+where := func() { fmt.Print(doubled.PreferredLocations(0), shuffled.PreferredLocations(0), " ") }
+where(); n := doubled.Count() + shuffled.Count(); where(); _ = fresh.Unpersist(); where()`, "[] [] [127.0.0.1] [127.0.0.1] [] [127.0.0.1]")
+}
+
+func checkCheckpoints(t *testing.T, local, s *shell) {
+	dir := filepath.Join(s.dir, "kept here")
+	const define = `computed := sc.IntAccumulator("computed")
+kept := sc.Range(0, 300_000, 2).Filter(func(n int) bool { computed.Add(1); return n < 150_000 }).Checkpoint()
+`
+	for _, under := range []string{"file://" + dir + "/url", dir + "/path"} {
+		s.expect(t, fmt.Sprintf(`sc.SetCheckpointDir(%q)
+%sfmt.Println(kept.Count(), kept.Max(), computed.Value(), len(kept.Dependencies()), sc.CheckpointFile(%[1]q).Max())`, under, define), "150000 149999 300000 0 149999")
+	}
+	local.expect(t, fmt.Sprintf(`fmt.Println(sc.CheckpointFile(%q).Sum())`, dir+"/url"), "1.1249925e+10")
+	local.expect(t, fmt.Sprintf("sc.SetCheckpointDir(%q)\n%skept.Count()", dir+"/local", define), "150000")
+	s.expect(t, fmt.Sprintf(`sc.CheckpointFile(%q).Count()`, dir+"/local"), "150000")
+
+	s.expect(t, `fmt.Println(rdd.Try(func() { sc.Range(0, 4, 2).Map(func(n int) int { return 1 / (n - 3) }).Checkpoint().Count() }))`, "divide by zero")
+	if !eventually(func() bool { left, _ := os.ReadDir(dir + "/path"); return len(left) == 1 }) {
+		t.Error("a checkpoint that failed left its folder")
+	}
+	if err := os.Remove(s.run(t, "fmt.Println(kept.CheckpointPath())") + "/part-00001"); err != nil {
+		t.Fatal(err)
+	}
+	s.expect(t, `fmt.Println(rdd.Try(func() { sc.CheckpointFile(kept.CheckpointPath()).Count() }))`, "is damaged (it has 1 of its 2 parts)")
 }
 
 func checkRefusals(t *testing.T, s *shell) {
@@ -148,7 +200,7 @@ sums.Count()`, path), "100")
 }
 
 func interrupt(t *testing.T, c cluster) {
-	s := c.open(t, "--master", c.master, "--conf", "spark.cores.max=1", "--conf", "spark.rddsh.worker="+c.rddsh)
+	s := c.open(t, "--master", c.master, "--conf", "spark.cores.max=1", "--worker", c.rddsh)
 	path := filepath.Join(s.dir, "stalled")
 	s.send(fmt.Sprintf(`path := %q; sc.Range(0, 1, 1).Foreach(func(int) { %s })`, path, stall))
 	worker, _ := awaitStall(t, s, path)

@@ -35,6 +35,7 @@ type driver struct {
 	binary   string // the worker's name on executors
 
 	mirrors sync.Map // boundary to the number of its step
+	filled  sync.Map // the store.BlockID of each partition that Spark has been given to keep
 	lanes   lanes
 }
 
@@ -116,8 +117,8 @@ func (d *driver) awaitExecutors(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if answer[1] != known {
-			known, changed = answer[1], time.Now()
+		if executors := answer.numbers[1]; executors != known {
+			known, changed = executors, time.Now()
 		}
 		switch waited := time.Since(changed); {
 		case known < 0 || known > 0 && waited > settled:
@@ -195,8 +196,8 @@ func (r refusal) Error() string {
 	return "Spark: " + line
 }
 
-// ask sends a request and returns its answer's numbers. Messages that come before that go to event.
-func (d *driver) ask(ctx context.Context, m *message, event func(message) error) ([]int64, error) {
+// ask sends a request and returns its answer. Messages that come before that go to event.
+func (d *driver) ask(ctx context.Context, m *message, event func(message) error) (message, error) {
 	id, r := d.lastID.Add(1), &request{make(chan message), make(chan struct{})}
 	d.pending.Store(id, r)
 	answered := false
@@ -207,24 +208,24 @@ func (d *driver) ask(ctx context.Context, m *message, event func(message) error)
 		}
 	}()
 	if err := d.send(id, m); err != nil && !errors.As(err, new(*os.PathError)) {
-		return nil, err // otherwise the process has gone, as the loop will find
+		return message{}, err // otherwise the process has gone, as the loop will find
 	}
 	for {
 		select {
 		case answer := <-r.answers:
 			switch answered = answer.kind == requestDone || answer.kind == requestFailed; {
 			case answer.kind == requestDone:
-				return answer.numbers, nil
+				return answer, nil
 			case answered:
-				return nil, refusal{string(answer.blobs[0])}
+				return message{}, refusal{string(answer.blobs[0])}
 			}
 			if err := event(answer); err != nil {
-				return nil, err
+				return message{}, err
 			}
 		case <-d.ended:
-			return nil, d.log.explain("Spark's driver has stopped; the next action starts another, and recomputes what was stored")
+			return message{}, d.log.explain("Spark's driver has stopped; the next action starts another, and recomputes what was stored")
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return message{}, context.Cause(ctx)
 		}
 	}
 }

@@ -66,6 +66,16 @@ func (x *exchange) advance(s *stream) error {
 	return nil
 }
 
+// next returns a stream's next batch, or nil at its end.
+func (x *exchange) next(s *stream) ([]byte, error) {
+	if err := x.advance(s); err != nil || s.ended {
+		return nil, err
+	}
+	data := s.pending.blobs[0]
+	s.pending.numbers, s.pending.blobs = s.pending.numbers[1:], s.pending.blobs[1:]
+	return data, nil
+}
+
 // An input is a boundary that a step reads.
 type input struct {
 	exchange *exchange
@@ -95,12 +105,11 @@ func (in input) Size(bucket int) int64 {
 func (in input) Read(partition int, yield engine.Yield) error {
 	s, batch := in.open(partition), column.NewBatch(in.types)
 	for {
-		if err := in.exchange.advance(s); err != nil || s.ended {
+		data, err := in.exchange.next(s)
+		if data == nil {
 			return err
 		}
-		frame := column.Frame{Data: s.pending.blobs[0], Portable: true}
-		s.pending.numbers, s.pending.blobs = s.pending.numbers[1:], s.pending.blobs[1:]
-		if err := column.Decode(frame, batch); err != nil {
+		if err := column.Decode(column.Frame{Data: data, Portable: true}, batch); err != nil {
 			return err
 		}
 		if err := yield(batch); err != nil {

@@ -72,7 +72,9 @@ func submitCommand(submit, dir string, config Config) (*exec.Cmd, error) {
 	args := []string{"--master", config.Master, "--deploy-mode", "client", "--class", "rddsh.Driver"}
 	// Of two values for a key, Spark takes the later.
 	defaults := []string{"spark.app.name=rddsh", "spark.ui.showConsoleProgress=false", "spark.scheduler.listenerbus.eventqueue.capacity=100000"}
-	for _, setting := range slices.Concat(defaults, config.Conf) {
+	// Our RDDs hold only byte arrays, and package javaio must be able to read their checkpoints.
+	fixed := []string{"spark.serializer=org.apache.spark.serializer.JavaSerializer", "spark.checkpoint.compress=false"}
+	for _, setting := range slices.Concat(defaults, config.Conf, fixed) {
 		args = append(args, "--conf", setting)
 	}
 	cmd := exec.Command(submit, append(args, path)...)

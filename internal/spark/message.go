@@ -28,11 +28,16 @@ type message struct {
 const (
 	addFile        = 'A' // path
 	defineStep     = 'D' // see planner.define
-	runStep        = 'R' // step, limit, partitions; label
+	openCheckpoint = 'O' // step; folder. Answers the number of parts
+	runStep        = 'R' // step, limit, partitions; label, and the folder if it is to be checkpointed
 	cancelRun      = 'C' // the run's request
 	releaseStep    = 'X' // step
 	listStored     = 'S' // step; answers partition, memory and disk bytes for each
+	listHosts      = 'L' // step, partition; answers the hosts that Spark prefers
 	countExecutors = 'P' // answers cores, executors
+	writeFile      = 'W' // path, content
+	removeFolder   = 'E' // path
+	findFiles      = 'F' // folder, name; answers a folder and the content for each file found
 )
 
 // From the driver.
@@ -46,6 +51,7 @@ const (
 
 // Between an executor and its worker.
 const (
+	greeting   = 'h' // not a message, but a worker's first byte: it shows that the binary runs there
 	beginTask  = 'B' // partition, limit; the plan and the folder of files, if the step is new
 	askInput   = 'n' // stream, input, partition
 	giveInput  = 'I' // keys; batches, or none at the end

@@ -10,6 +10,8 @@ import (
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/files"
+	"github.com/rddsh/rddsh/internal/files/storage"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/op"
 	"github.com/rddsh/rddsh/internal/store"
@@ -22,8 +24,8 @@ const planVersion = 1
 type plan struct {
 	Version     int
 	Kind        engine.StageKind
-	FillsCache  bool
-	Dir         string
+	Fills       int              // the ID of the node whose cache it fills, if it does
+	ObjectStore storage.Settings // only if it uses one
 	Memory      int64
 	Nodes       []plannedNode  // parents first; the step ends in the last
 	Child       plannedNode    // of a sample or map stage, which reads Shuffle
@@ -46,6 +48,7 @@ type plannedNode struct {
 	Details     map[int]value
 	Cached      bool // it is read from Input, and has no Op
 	Input       int
+	Checkpoint  *engine.Checkpoint // if Input is that
 	Op          value
 	Deps        []plannedDep
 }
@@ -85,7 +88,13 @@ func (e *planEncoder) fail(err error) {
 func encodePlan(ctx context.Context, c *Cluster, s *step) (data []byte, plugins []string, err error) {
 	e := &planEncoder{ctx: ctx, held: heldTypes(), funcs: map[fn.Func]int{}}
 	p := &e.plan
-	*p = plan{Version: planVersion, Kind: s.Kind, FillsCache: s.level != store.Level{}, Dir: s.Dir, Memory: c.config.Memory, FloatAdders: c.floatAccumulators()}
+	*p = plan{Version: planVersion, Kind: s.Kind, Memory: c.config.Memory, FloatAdders: c.floatAccumulators()}
+	if s.level != (store.Level{}) {
+		p.Fills = s.Node.ID
+	}
+	if slices.ContainsFunc(s.nodes, usesObjectStore) {
+		p.ObjectStore = storage.CurrentSettings()
+	}
 	positions := map[*engine.Node]int{}
 	for i, n := range s.nodes {
 		positions[n] = i
@@ -111,6 +120,16 @@ func encodePlan(ctx context.Context, c *Cluster, s *step) (data []byte, plugins 
 	return data, plugins, err
 }
 
+func usesObjectStore(n *engine.Node) bool {
+	switch operator := n.Plan().Op.(type) {
+	case *files.Source:
+		return storage.InObjectStore(operator.Path)
+	case *files.Sink:
+		return storage.InObjectStore(operator.Staging)
+	}
+	return false
+}
+
 func (e *planEncoder) valueAt(pointer any) value { return e.value(reflect.ValueOf(pointer).Elem()) }
 
 func (e *planEncoder) outline(n *engine.Node) plannedNode {
@@ -121,6 +140,9 @@ func (e *planEncoder) outline(n *engine.Node) plannedNode {
 func (e *planEncoder) stepNode(s *step, n *engine.Node, positions map[*engine.Node]int) plannedNode {
 	out := e.outline(n)
 	if out.Input, out.Cached = s.cached[n]; out.Cached {
+		if c, ok := s.checkpoints[n]; ok {
+			out.Checkpoint = &c
+		}
 		return out
 	}
 	plan := n.Plan()
@@ -214,7 +236,7 @@ func (p *plan) rebuild(importer Importer, x *exchange, dir string) (s engine.Sub
 	for _, planned := range p.Nodes {
 		nodes = append(nodes, d.node(planned, nodes))
 	}
-	s.Kind, s.Node, s.Dir = p.Kind, nodes[len(nodes)-1], p.Dir
+	s.Kind, s.Node = p.Kind, nodes[len(nodes)-1]
 	if p.Shuffle.ID != 0 {
 		s.Child, s.Dep = d.node(p.Child, nil), engine.Dependency{Parent: s.Node, Shuffle: d.shuffle(p.Shuffle).Adopt(&p.Bounds, nil)}
 	}
@@ -259,7 +281,9 @@ func (d *planDecoder) node(p plannedNode, earlier []*engine.Node) *engine.Node {
 	for i, detail := range p.Details {
 		d.fillAt(&partitions[i].Detail, detail)
 	}
-	if n.Adopt(partitions); p.Cached {
+	if n.Adopt(partitions); p.Checkpoint != nil {
+		return n.SetPlan(checkpointInput{*p.Checkpoint, input{d.exchange, p.Input, n.Types}})
+	} else if p.Cached {
 		n.ID = -p.ID // reading it is not computing it
 		return n.SetPlan(cachedInput{input{d.exchange, p.Input, n.Types}})
 	}

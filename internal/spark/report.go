@@ -14,13 +14,14 @@ import (
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/render"
+	"github.com/rddsh/rddsh/internal/store"
 )
 
 // A report is a worker's account of one partition. A task has one, and one more
 // for each cached partition that it had to compute.
 type report struct {
 	Shuffle, Partition int
-	FilledCache        bool
+	Filled             int // the ID of the node whose cache it filled, if it did
 	Duration           time.Duration
 	Outcome            engine.Outcome
 	Stdout, Stderr     []byte
@@ -131,7 +132,9 @@ func (d *driver) readReport(m message) (all engine.Report, err error) {
 		r.addTo(&all)
 		if r.Failure != nil {
 			all.Err = r.Failure.error()
-		} else if !r.FilledCache {
+		} else if r.Filled != 0 {
+			d.filled.Store(store.BlockID{RDD: r.Filled, Partition: r.Partition}, true)
+		} else {
 			all.Shuffle, all.Partition, all.Duration = r.Shuffle, r.Partition, r.Duration
 		}
 	}
@@ -149,7 +152,7 @@ func (r *report) addTo(all *engine.Report) {
 	all.SpilledBytes += o.SpilledBytes
 	all.SkippedRecords += o.SkippedRecords
 	all.CacheHits += o.CacheHits // every read of a persisted node, so far
-	if r.FilledCache {
+	if r.Filled != 0 {
 		all.CacheMisses++
 	}
 	all.Computed, all.Warnings = append(all.Computed, o.Computed...), append(all.Warnings, o.Warnings...)

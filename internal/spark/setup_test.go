@@ -6,17 +6,18 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/rddsh/rddsh/internal/testenv"
 )
 
 // sparkHome finds Spark, or skips the test.
@@ -27,11 +28,7 @@ func sparkHome(t *testing.T) string {
 	}
 	home, err := exec.Command("python3", "-c", "import os, pyspark; print(os.path.dirname(pyspark.__file__), end='')").Output()
 	if err != nil {
-		const missing = "Spark is missing: set SPARK_HOME, or install pyspark"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(missing)
-		}
-		t.Skip(missing)
+		testenv.Missing(t, "Spark is missing: set SPARK_HOME, or install pyspark")
 	}
 	return string(home)
 }
@@ -39,15 +36,7 @@ func sparkHome(t *testing.T) string {
 // A cluster is a standalone master on loopback that gives each application two executor processes.
 type cluster struct{ master, rddsh string }
 
-func freePort(t *testing.T) string {
-	t.Helper()
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer l.Close()
-	return fmt.Sprint(l.Addr().(*net.TCPAddr).Port)
-}
+func freePort(t *testing.T) string { return testenv.FreePorts(t, 1)[0] }
 
 func startCluster(t *testing.T) cluster {
 	home, dir := sparkHome(t), t.TempDir()
@@ -182,4 +171,9 @@ func (s *shell) expect(t *testing.T, cells string, wanted ...string) {
 			t.Errorf("%s\nprinted %q, without %q\n%s", cells, got, want, &s.stderr)
 		}
 	}
+}
+
+// failures returns the errors that cells have ended in.
+func (s *shell) failures() string {
+	return strings.Join(regexp.MustCompile(`(?m)^(cell \d+|\S+\.(rdd|go):).*`).FindAllString(s.stderr.String(), -1), "\n")
 }

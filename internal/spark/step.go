@@ -7,40 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/store"
 )
-
-// A boundary is where Spark holds records: a persisted node, or a shuffle. One of the IDs is set.
-type boundary struct{ node, shuffle int }
-
-// stored asks Spark what it holds of a boundary. A driver that is nil or has stopped holds nothing.
-func (d *driver) stored(b boundary) (blocks []store.BlockInfo) {
-	if d == nil {
-		return nil
-	}
-	step, ok := d.mirrors.Load(b)
-	if !ok {
-		return nil
-	}
-	answer, _ := d.ask(context.Background(), (&message{kind: listStored}).add(step.(int)), nil)
-	for held := range slices.Chunk(answer, 3) {
-		block := store.BlockInfo{BlockID: store.BlockID{RDD: b.node, Partition: int(held[0])}, State: store.InMemory, Bytes: held[1]}
-		if held[1] == 0 && held[2] > 0 {
-			block.State, block.Bytes = store.OnDisk, held[2]
-		}
-		blocks = append(blocks, block)
-	}
-	return blocks
-}
-
-func (d *driver) forget(b boundary) {
-	if step, ok := d.mirrors.LoadAndDelete(b); ok {
-		d.tell((&message{kind: releaseStep}).add(step.(int)))
-	}
-}
 
 // A planner defines in Spark the steps that one submission needs.
 type planner struct {
@@ -55,10 +25,12 @@ type step struct {
 	engine.Submission
 	// level is set if the step fills the cache of its own last node.
 	level  store.Level
-	nodes  []*engine.Node // parents first
-	cached map[*engine.Node]int
+	nodes  []*engine.Node       // parents first
+	cached map[*engine.Node]int // and checkpointed
 	read   map[*engine.Shuffle]int
 	inputs []int // the steps that cached and read number
+
+	checkpoints map[*engine.Node]engine.Checkpoint // those that Spark reads
 }
 
 // submit defines the step that ends in s, which is for one run only.
@@ -79,22 +51,26 @@ func (p *planner) mirror(b boundary, s *step) (id int, err error) {
 	}
 	// Another job may be using the old step, so that stays until its owner is unreachable.
 	p.steps[b] = id
-	p.driver.mirrors.Store(b, id)
-	release := func(d *driver) {
-		d.mirrors.CompareAndDelete(b, id)
-		go d.tell((&message{kind: releaseStep}).add(id))
-	}
 	if b.shuffle != 0 {
-		runtime.AddCleanup(s.Dep.Shuffle, release, p.driver)
+		keepWhile(s.Dep.Shuffle, p.driver, b, id)
 	} else {
-		runtime.AddCleanup(s.Node, release, p.driver)
+		keepWhile(s.Node, p.driver, b, id)
 	}
 	return id, nil
 }
 
+// keepWhile makes id the step of a boundary, until owner is unreachable.
+func keepWhile[T any](owner *T, d *driver, b boundary, id int) {
+	d.mirrors.Store(b, id)
+	runtime.AddCleanup(owner, func(d *driver) {
+		d.mirrors.CompareAndDelete(b, id)
+		go d.tell((&message{kind: releaseStep}).add(id))
+	}, d)
+}
+
 // gather finds a step's nodes, and mirrors the boundaries at which they start.
 func (p *planner) gather(s *step) error {
-	s.cached, s.read = map[*engine.Node]int{}, map[*engine.Shuffle]int{}
+	s.cached, s.read, s.checkpoints = map[*engine.Node]int{}, map[*engine.Shuffle]int{}, map[*engine.Node]engine.Checkpoint{}
 	levels := map[*engine.Node]store.Level{}
 	isCached := func(n *engine.Node) bool {
 		if _, seen := levels[n]; !seen {
@@ -110,6 +86,14 @@ func (p *planner) gather(s *step) error {
 	}
 	for _, n := range s.nodes {
 		var err error
+		if c, ok := n.Plan().Op.(engine.Checkpoint); ok && c.BySpark && !isCached(n) {
+			id, err := p.openCheckpoint(n, c)
+			if err != nil {
+				return err
+			}
+			s.cached[n], s.checkpoints[n], s.inputs = len(s.inputs), c, append(s.inputs, id)
+			continue
+		}
 		if isCached(n) {
 			if s.cached[n], err = input(boundary{node: n.ID}, &step{Submission: engine.Submission{Stage: engine.Stage{Kind: engine.ResultStage, Node: n}}, level: levels[n]}); err != nil {
 				return err

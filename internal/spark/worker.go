@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
 )
 
@@ -19,6 +20,8 @@ type Worker struct {
 	engine   *engine.Engine
 	floats   map[int]bool
 	adders   map[int]*engine.Accumulator
+	// environment is what the executor gave it, which overrules the driver's.
+	environment []string
 
 	// The step that it last ran.
 	plan  plan
@@ -36,7 +39,7 @@ func (a floatAdder) Add(x float64) { a.sum.Add(engine.Sum{Float: x}) }
 
 // NewWorker returns a worker that is ready to Serve.
 func NewWorker() *Worker {
-	return &Worker{floats: map[int]bool{}, adders: map[int]*engine.Accumulator{}}
+	return &Worker{floats: map[int]bool{}, adders: map[int]*engine.Accumulator{}, environment: os.Environ()}
 }
 
 // Accumulator returns what stands for one of the driver's accumulators.
@@ -56,6 +59,9 @@ func (w *Worker) Accumulator(id int) any {
 func (w *Worker) Serve(ctx context.Context, importer Importer) error {
 	requests, gone := make(chan message), make(chan struct{})
 	w.exchange = exchange{in: requests, out: bufio.NewWriterSize(os.Stdout, 64<<10)}
+	if _, err := os.Stdout.Write([]byte{greeting}); err != nil {
+		return err
+	}
 	go func(r *bufio.Reader) {
 		defer close(gone)
 		for m, err := readMessage(r); err == nil; m, err = readMessage(r) {
@@ -91,6 +97,10 @@ func (w *Worker) Serve(ctx context.Context, importer Importer) error {
 		select {
 		case r := <-ended:
 			r.Duration, r.Stdout, r.Stderr = time.Since(start), drain(stdout), drain(stderr)
+			if w.plan.Kind == engine.SampleStage && r.Failure == nil {
+				// The map task will compute the partition again, and that is the run that counts.
+				r.Outcome.Added, r.Outcome.SkippedRecords, r.Stdout, r.Stderr = nil, 0, nil, nil
+			}
 			if err := w.end(r); err != nil {
 				return err
 			}
@@ -110,6 +120,9 @@ func (w *Worker) load(importer Importer, data []byte, dir string) (err error) {
 	if w.engine == nil {
 		w.engine = engine.New(engine.Config{Memory: w.plan.Memory})
 	}
+	if err := w.plan.ObjectStore.Adopt(w.environment); err != nil {
+		return err
+	}
 	for _, id := range w.plan.FloatAdders {
 		w.floats[id] = true
 	}
@@ -119,7 +132,7 @@ func (w *Worker) load(importer Importer, data []byte, dir string) (err error) {
 
 // compute runs a task on a goroutine of its own, since a user's function may end that.
 func (w *Worker) compute(ctx context.Context, partition, limit int, ended chan<- report) {
-	r := report{Partition: partition, FilledCache: w.plan.FillsCache}
+	r := report{Partition: partition, Filled: w.plan.Fills}
 	err := errors.New("a function ended its goroutine")
 	defer func() {
 		if err != nil {
@@ -132,13 +145,24 @@ func (w *Worker) compute(ctx context.Context, partition, limit int, ended chan<-
 		return
 	}
 	stage, out := w.stage, &output{exchange: &w.exchange, partition: partition, sizes: map[int]int64{}}
-	if !w.plan.FillsCache {
+	if w.plan.Fills == 0 {
 		stage.Limit = limit
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w.exchange.peeked = map[[2]int]*stream{}
-	if r.Outcome, err = w.engine.RunTask(ctx, stage, partition, out.write); err == nil && stage.Kind == engine.MapStage {
+	write, file := out.write, engine.CheckpointPart{}
+	if stage.Kind == engine.CheckpointStage {
+		write = func(_ int, b column.Batch) error {
+			data, err := file.Add(stage.Node, b)
+			if err != nil {
+				return err
+			}
+			return out.send(0, data)
+		}
+	}
+	r.Outcome, err = w.engine.RunTask(ctx, stage, partition, write)
+	if r.Outcome.File = file; err == nil && stage.Kind == engine.MapStage {
 		r.Shuffle = stage.Dep.Shuffle.ID
 		r.Outcome.ShuffleBytes, err = out.sendSizes()
 	}

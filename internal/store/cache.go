@@ -29,6 +29,7 @@ const (
 	Evicted  State = "evicted"
 	TooLarge State = "did not fit"
 	Lost     State = "lost"
+	Dropped  State = "dropped by Spark" // which does not say why
 )
 
 // BlockInfo describes a partition that is or was cached.

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 )
 
@@ -31,8 +30,6 @@ const (
 	firstRange, largestRange = 16 << 10, 8 << 20
 )
 
-// newS3 takes its keys from the environment or the credentials file, and from
-// nowhere else: above all, not from an instance metadata address.
 func newS3() (system, error) {
 	endpoint := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com")
 	address, err := url.Parse(endpoint)
@@ -40,7 +37,7 @@ func newS3() (system, error) {
 		return nil, fmt.Errorf("AWS_ENDPOINT_URL is %q; it must be a URL such as https://host:9000", endpoint)
 	}
 	client, err := minio.New(address.Host, &minio.Options{
-		Creds:      credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}),
+		Creds:      keys(),
 		Secure:     address.Scheme == "https",
 		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
 		Transport:  http.DefaultTransport,

@@ -39,12 +39,14 @@ public final class Driver {
 
   private final DataOutputStream out;
   private final SparkContext sc;
+  private final Checkpoints checkpoints;
   private final Reports reports = new Reports(this);
   private final Map<Long, RDD<Tuple2<Long, byte[]>>> rdds = new HashMap<>();
 
   private Driver(DataOutputStream out) {
     this.out = out;
     sc = new SparkContext(new SparkConf());
+    checkpoints = new Checkpoints(sc);
     sc.register(reports);
     sc.addSparkListener(new Failures(this));
   }
@@ -92,10 +94,15 @@ public final class Driver {
       switch (m.kind) {
         case 'A' -> sc.addFile(new java.io.File(m.text()).toURI().toString());
         case 'D' -> define(m);
+        case 'O' -> open(m.number(), m.text(), reply);
         case 'C' -> sc.cancelJobGroupAndFutureJobs(Long.toString(m.number()));
         case 'X' -> release(rdds.remove(m.number()));
         case 'S' -> stored(rdds.get(m.number()), reply);
+        case 'L' -> hosts(rdds.get(m.number()), m.integer(), reply);
         case 'P' -> reply.add(sc.defaultParallelism()).add(executors());
+        case 'W' -> checkpoints.writeFile(m.text(), m.blob());
+        case 'E' -> checkpoints.remove(m.text());
+        case 'F' -> checkpoints.find(m.text(), m.text(), reply);
         default -> throw new IllegalArgumentException("unknown request " + m.kind);
       }
       return reply;
@@ -153,6 +160,25 @@ public final class Driver {
     rdds.put(id, rdd);
   }
 
+  private void open(long id, String folder, Message reply) {
+    RDD<Tuple2<Long, byte[]>> rdd = checkpoints.open(folder);
+    reply.add(rdd.getNumPartitions());
+    rdds.put(id, rdd);
+  }
+
+  private void hosts(RDD<?> rdd, int partition, Message reply) {
+    if (rdd instanceof Step) {
+      // The scheduler's own list of blocks is refreshed only when a job starts.
+      for (var holder : CollectionConverters.asJava(sc.env().blockManager().master().getLocations(new RDDBlockId(rdd.id(), partition)))) {
+        reply.add(holder.host());
+      }
+    } else if (rdd != null) {
+      for (var location : CollectionConverters.asJava(sc.getPreferredLocs(rdd, partition))) {
+        reply.add(location.host());
+      }
+    }
+  }
+
   private static void release(RDD<?> rdd) {
     if (rdd != null && rdd.getStorageLevel().isValid()) {
       rdd.unpersist(false);
@@ -191,6 +217,10 @@ public final class Driver {
       partitions.add(m.integer());
     }
     try {
+      if (m.hasBlob()) {
+        checkpoints.write(rdd, m.text());
+        return reply;
+      }
       sc.runJob(rdd, new Gather(), Step.seq(partitions), (Object i, byte[][] batches) -> {
         Message result = new Message('r').add(request).add((Integer) partitions.get((Integer) i));
         result.blobs.addAll(List.of(batches));

@@ -37,6 +37,10 @@ final class Message {
     return nextNumber < numbers.size();
   }
 
+  boolean hasBlob() {
+    return nextBlob < blobs.size();
+  }
+
   long number() {
     return numbers.get(nextNumber++);
   }

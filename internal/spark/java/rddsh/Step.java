@@ -134,7 +134,8 @@ final class Step extends RDD<Tuple2<Long, byte[]>> {
       return CollectionConverters.asScala(new Conversation(this, (Part) part, task));
     } catch (IOException e) {
       throw new IllegalStateException("cannot start the rddsh worker (" + e.getMessage()
-          + "); for another kind of machine, name a binary with --conf spark.rddsh.worker=PATH");
+          + "); this executor runs " + System.getProperty("os.name") + " on " + System.getProperty("os.arch")
+          + ", so build rddsh for that, and name it with --worker PATH");
     }
   }
 }

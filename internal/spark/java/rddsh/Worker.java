@@ -49,6 +49,11 @@ final class Worker {
         .redirectError(ProcessBuilder.Redirect.INHERIT).start();
     in = new DataInputStream(new BufferedInputStream(process.getInputStream(), 1 << 16));
     out = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
+    if (in.read() != 'h') {
+      String fate = fate();
+      process.destroyForcibly();
+      throw new IOException("it " + fate);
+    }
   }
 
   static Worker take(String binary, TaskContext task) throws IOException {
@@ -90,6 +95,6 @@ final class Worker {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    return "stopped answering";
+    return "does not answer";
   }
 }
