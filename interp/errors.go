@@ -119,7 +119,7 @@ func (s *Session) explainPanic(p *lower.Panic, cause error) error {
 
 	for _, frame := range p.Stack {
 		// A line is exact; a column would not be for an earlier cell's code.
-		place := token.Position{Filename: frame.Pos.Filename, Line: frame.Pos.Line}
+		place := token.Position{Filename: frame.Filename, Line: frame.Line}
 		if s.sources.Has(place.Filename) && !slices.Contains(places, place) {
 			places = append(places, place)
 		}

@@ -4,7 +4,6 @@
 package interp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -26,7 +25,7 @@ import (
 
 // Options configure a Session.
 type Options struct {
-	Master  string   // "local", "local[N]" or a Spark master; "" is "local[N]" on every core
+	Master  string   // "local", "local[N]" or a Spark master; "" uses every core
 	Memory  int64    // bytes for the cache, shuffles and sorts; 0 takes a share of the machine's
 	Compile string   // "auto" (also ""), "always" or "never"
 	Conf    []string // key=value, for Spark
@@ -92,7 +91,7 @@ var errClosed = errors.New("the session is closed")
 
 // New starts a session. Close it to remove its temporary files.
 func New(options Options) (*Session, error) {
-	mode, err := lift.ParseMode(cmp.Or(options.Compile, "auto"))
+	mode, err := lift.ParseMode(options.Compile)
 	if err != nil {
 		return nil, err
 	}

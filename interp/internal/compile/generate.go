@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
 	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
@@ -26,7 +27,7 @@ func Share(a, b *unit.Unit) bool {
 }
 
 // Generate returns the source of a plugin for units that can all Share one.
-func Generate(imp unit.Importer, units []*unit.Unit) (string, error) {
+func Generate(imp *stdlib.Importer, units []*unit.Unit) (string, error) {
 	imports := []string{"math/bits", "sync/atomic", "unsafe"}
 	var decls []unit.Decl
 	var factories strings.Builder

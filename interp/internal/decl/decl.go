@@ -58,23 +58,20 @@ func (d *Decl) SetMethod(m *Decl) {
 	d.methods.Store(&methods)
 }
 
-// Needs returns the declarations that d refers to, and a type's methods.
-func (d *Decl) Needs() []*Decl { return append(d.Source.Decls(), d.Methods()...) }
-
-// Closure returns roots and all that they need, each once, in an order that
-// depends only on their text. Declarations that skip accepts are left out, and
-// not followed; skip may be nil.
+// Closure returns roots, what they refer to and the methods of those types, each
+// once, in an order that depends only on their text. Declarations that skip
+// accepts are left out, and not followed.
 func Closure(roots []*Decl, skip func(*Decl) bool) []*Decl {
 	var all []*Decl
 	seen := map[*Decl]bool{}
 	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 		d := queue[0]
-		if seen[d] || skip != nil && skip(d) {
+		if seen[d] || skip(d) {
 			continue
 		}
 		seen[d] = true
 		all = append(all, d)
-		queue = append(queue, d.Needs()...)
+		queue = append(append(queue, d.Source.Decls()...), d.Methods()...)
 	}
 	return all
 }

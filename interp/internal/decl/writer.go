@@ -42,9 +42,6 @@ func directiveName(file string) string {
 // The first declaration to ask for a name gets it unchanged. The zero value is
 // ready to use.
 type Writer struct {
-	// Position, if set, returns what goes before a fragment in place of the
-	// line directive that gives it its original position.
-	Position func(Fragment) string
 	// Spell, if set, may override how a reference is written, by returning true.
 	// Without it Local and Hidden references keep their text.
 	Spell func(Ref) (string, bool)
@@ -118,16 +115,13 @@ func (w *Writer) Import(importPath string) string {
 	return name
 }
 
-// ImportAs imports a package under a name that Fresh returned.
+// ImportAs imports a package under a name that nothing else in the file has.
 func (w *Writer) ImportAs(name, importPath string) {
 	if w.imports == nil {
 		w.imports = map[string]string{}
 	}
 	w.imports[name] = importPath
 }
-
-// Imports returns the paths imported so far, sorted.
-func (w *Writer) Imports() []string { return slices.Compact(slices.Sorted(maps.Values(w.imports))) }
 
 // Header returns the package clause and the imports. Call it after the last Text.
 func (w *Writer) Header() string {
@@ -142,11 +136,7 @@ func (w *Writer) Header() string {
 // Text renders a fragment. What it refers to must be written too: see Closure.
 func (w *Writer) Text(f Fragment) string {
 	var b strings.Builder
-	switch {
-	case f.File == "":
-	case w.Position != nil:
-		b.WriteString(w.Position(f))
-	default:
+	if f.File != "" {
 		b.WriteString(Directive(f.File, f.Line, f.Column))
 	}
 	done := 0

@@ -8,12 +8,13 @@ import (
 
 	"github.com/rddsh/rddsh/internal/fn"
 	"github.com/rddsh/rddsh/internal/running"
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
 	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
 // superviseGoroutines has a unit start its goroutines through the host. A
 // deferred call evaluates its arguments just as a go statement would.
-func superviseGoroutines(imp unit.Importer, source string) (string, error) {
+func superviseGoroutines(imp *stdlib.Importer, source string) (string, error) {
 	c, err := unit.Check(imp, source)
 	if err != nil {
 		return "", err

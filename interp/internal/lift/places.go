@@ -52,7 +52,7 @@ func (ps places) explain(value any) (fn.Position, string) {
 		value = v.Cause
 	case *lower.Panic:
 		for _, frame := range v.Stack {
-			if at, ok := ps.find(frame.Pos.Filename, frame.Pos.Line); ok {
+			if at, ok := ps.find(frame.Filename, frame.Line); ok {
 				return at, decl.Plain(v.Error())
 			}
 		}

@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
 	"github.com/rddsh/rddsh/interp/internal/unit"
 )
 
-// Traits are what reading a unit's source tells about running it.
+// traits are what reading a unit's source tells about running it.
 type traits struct {
 	Effects    fn.Effects
 	Written    []bool // the function may write through variable i
@@ -23,7 +24,7 @@ type traits struct {
 }
 
 // review checks a unit, and refuses what a task must not do.
-func review(imp unit.Importer, u *unit.Unit, ps places) (traits, error) {
+func review(imp *stdlib.Importer, u *unit.Unit, ps places) (traits, error) {
 	c, err := unit.Check(imp, u.Source())
 	if err != nil {
 		return traits{}, explainTypeError(err, ps)

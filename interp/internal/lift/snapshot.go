@@ -9,7 +9,7 @@ import (
 	"github.com/rddsh/rddsh/internal/fn"
 )
 
-// Captures are the values of a unit's variables.
+// captures are the values of a unit's variables.
 type captures interface {
 	// fill sets the variables that a factory has bound.
 	fill(b binding) error

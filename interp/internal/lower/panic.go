@@ -13,16 +13,10 @@ import (
 // A Panic is how a panic travels out of interpreted code. The user's recover sees Value.
 type Panic struct {
 	Value any
-	Stack []Frame // the user's calls, innermost first, at most maxStack
+	Stack []token.Position // the user's calls, innermost first, at most maxStack
 
 	once    sync.Once
 	message string
-}
-
-// A Frame is a call in progress.
-type Frame struct {
-	Func string
-	Pos  token.Position
 }
 
 const maxStack = 32
@@ -34,7 +28,7 @@ func newPanic(value any, at *frame) *Panic {
 	p := &Panic{Value: value}
 	for f := at; f != nil && len(p.Stack) < maxStack; f = f.caller {
 		if f.at > 0 {
-			p.Stack = append(p.Stack, Frame{f.closure.Func.RelString(f.closure.Program.Pkg), f.position()})
+			p.Stack = append(p.Stack, f.position())
 		}
 	}
 	return p
@@ -57,7 +51,7 @@ func (p *Panic) Pos() token.Position {
 	if len(p.Stack) == 0 {
 		return token.Position{}
 	}
-	return p.Stack[0].Pos
+	return p.Stack[0]
 }
 
 // Exit is the Value of the Panic that os.Exit and log.Fatal raise.

@@ -25,9 +25,6 @@ import (
 	"github.com/rddsh/rddsh/interp/internal/stdlib"
 )
 
-// NewInfo returns a types.Info with every map that Load needs.
-func NewInfo() *types.Info { return stdlib.NewInfo() }
-
 // Source is a package that has been checked with a stdlib.Importer.
 type Source struct {
 	Pkg   *types.Package
@@ -47,7 +44,8 @@ type Config struct {
 	Storage func(*types.Var) reflect.Value
 	// GoPanic is told of a goroutine that failed. The default prints it.
 	GoPanic func(*Panic)
-	Owner   any
+	// Owner is kept in the Program, for whoever finds that through a closure or a type.
+	Owner any
 }
 
 // A Program is a package that is ready to run. It is safe for concurrent use.

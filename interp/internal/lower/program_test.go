@@ -21,7 +21,7 @@ func check(t testing.TB, source string) Source {
 	if err != nil {
 		t.Fatal(err)
 	}
-	src := Source{Files: []*ast.File{file}, Info: NewInfo()}
+	src := Source{Files: []*ast.File{file}, Info: stdlib.NewInfo()}
 	config := types.Config{Importer: importer()}
 	if src.Pkg, err = config.Check("main", importer().FileSet(), src.Files, src.Info); err != nil {
 		t.Fatal(err)

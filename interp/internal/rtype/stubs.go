@@ -9,8 +9,8 @@ import (
 	"unsafe"
 )
 
-// ErrMethodLimit is the panic of a conversion that needs more methods than are left.
-var ErrMethodLimit = errors.New("this process has declared too many methods (the limit is about 16,000); restart it")
+// errMethodLimit is the panic of a conversion that needs more methods than are left.
+var errMethodLimit = errors.New("this process has declared too many methods (the limit is about 16,000); restart it")
 
 // A method table holds bare code addresses, with no room for a closure. So the
 // assembly has a row of stubs, of which the nth jumps to the closure targets[n].
@@ -30,7 +30,7 @@ func stubAddress(n int) unsafe.Pointer
 func codeFor(f reflect.Value) unsafe.Pointer {
 	n := int(stubsUsed.Add(1) - 1)
 	if n >= stubCount {
-		panic(ErrMethodLimit)
+		panic(errMethodLimit)
 	}
 	targets[n] = closureOf(f)
 	return stubAddress(n)

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-// ErrMethodLimit is the panic of a conversion that needs methods.
-var ErrMethodLimit = errors.New("methods can be declared only on amd64 and arm64; use a plain function")
+// errMethodLimit is the panic of a conversion that needs methods.
+var errMethodLimit = errors.New("methods can be declared only on amd64 and arm64; use a plain function")
 
-func codeFor(reflect.Value) unsafe.Pointer { panic(ErrMethodLimit) }
+func codeFor(reflect.Value) unsafe.Pointer { panic(errMethodLimit) }

@@ -82,7 +82,7 @@ func (u *Universe) Converter(program Program) *Converter {
 }
 
 // Type returns the run-time type of t, which has no free type parameters. It
-// panics with ErrMethodLimit if the methods cannot be made.
+// panics if the methods cannot be made.
 func (c *Converter) Type(t types.Type) reflect.Type {
 	c.mu.Lock()
 	defer c.mu.Unlock()

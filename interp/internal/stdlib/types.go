@@ -9,13 +9,6 @@ import (
 	"strings"
 )
 
-// TypeOf returns the checker's view of a compiled type.
-func (imp *Importer) TypeOf(t reflect.Type) types.Type {
-	imp.mu.Lock()
-	defer imp.mu.Unlock()
-	return imp.typeOf(t)
-}
-
 // HostType returns the compiled type that named stands for, if there is one.
 func (imp *Importer) HostType(named *types.Named) (reflect.Type, bool) {
 	if named.Obj().Pkg() == nil {
@@ -181,8 +174,8 @@ func (imp *Importer) owner(path string) *types.Package {
 	return imp.packageAt(path, path[strings.LastIndexByte(path, '/')+1:])
 }
 
-// addSealedMethods gives a package's types the private methods of those of its
-// interfaces that they implement. Reflection lists these only for an interface.
+// addSealedMethods gives named the private methods of an interface of its package,
+// if it implements that. Reflection lists these only for an interface.
 func (imp *Importer) addSealedMethods(sealed *types.Interface, host reflect.Type, named *types.Named) {
 	concrete, _ := imp.named.At(named).(reflect.Type)
 	var receiver types.Type = named

@@ -9,16 +9,12 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/rddsh/rddsh/interp/internal/stdlib"
 )
 
-// An Importer finds the standard library's types.
-type Importer interface {
-	types.Importer
-	FileSet() *token.FileSet
-}
-
 // withUnsafe adds the package that kernels need and cells may not import.
-type withUnsafe struct{ Importer }
+type withUnsafe struct{ *stdlib.Importer }
 
 func (w withUnsafe) Import(path string) (*types.Package, error) {
 	if path == "unsafe" {
@@ -38,17 +34,8 @@ type Checked struct {
 }
 
 // Check type-checks source. Its error is a types.Error if the syntax is good.
-func Check(imp Importer, source string) (*Checked, error) {
-	c := &Checked{Fset: imp.FileSet(), Text: source, Info: &types.Info{
-		Types:        map[ast.Expr]types.TypeAndValue{},
-		Instances:    map[*ast.Ident]types.Instance{},
-		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         map[*ast.Ident]types.Object{},
-		Implicits:    map[ast.Node]types.Object{},
-		Selections:   map[*ast.SelectorExpr]*types.Selection{},
-		Scopes:       map[ast.Node]*types.Scope{},
-		FileVersions: map[*ast.File]string{},
-	}}
+func Check(imp *stdlib.Importer, source string) (*Checked, error) {
+	c := &Checked{Fset: imp.FileSet(), Text: source, Info: stdlib.NewInfo()}
 	var err error
 	if c.File, err = parser.ParseFile(c.Fset, "generated", source, parser.SkipObjectResolution); err != nil {
 		return nil, err

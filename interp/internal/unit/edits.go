@@ -35,20 +35,18 @@ func (e *Edits) Wrap(before string, node ast.Node, after string) {
 	e.list = slices.Insert(e.list, 0, edit{node.End(), node.End(), after})
 }
 
-// Apply returns the edited text of the range, which holds all the edits.
-func (e *Edits) Apply(start, end token.Pos) string {
+// All returns the edited text of the file.
+func (e *Edits) All() string {
 	slices.SortStableFunc(e.list, func(a, b edit) int {
 		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
 	})
 	var b strings.Builder
+	start := e.File.Pos(0)
 	for _, change := range e.list {
 		b.WriteString(e.Text[e.File.Offset(start):e.File.Offset(change.start)])
 		b.WriteString(change.text)
 		start = change.end
 	}
-	b.WriteString(e.Text[e.File.Offset(start):e.File.Offset(end)])
+	b.WriteString(e.Text[e.File.Offset(start):])
 	return b.String()
 }
-
-// All returns the edited text of the file.
-func (e *Edits) All() string { return e.Apply(e.File.Pos(0), e.File.Pos(e.File.Size())) }
