@@ -10,6 +10,7 @@ import (
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/internal/op"
 	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/running"
@@ -56,7 +57,7 @@ func (r *RDD) CollectInto(columns ...any) {
 	for j, pointer := range columns {
 		v := reflect.ValueOf(pointer)
 		has = append(has, reflect.TypeOf(pointer))
-		ok = ok && v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Slice && sameType(v.Elem().Type().Elem(), r.types()[j])
+		ok = ok && v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Slice && host.Fits(v.Elem().Type().Elem(), r.types()[j])
 	}
 	if !ok {
 		s.failf("wrong arguments\n  has:   (%s)\n  needs: (%s)", typeList(has), typeList(needs))
@@ -94,7 +95,10 @@ func (r *RDD) Show(k ...int) {
 	if len(k) > 1 {
 		s.failf("takes at most one number, and got %d", len(k))
 	}
-	limit := append(k, defaultShown)[0]
+	limit := defaultShown
+	if len(k) == 1 {
+		limit = k[0]
+	}
 	records := s.take(r, limit)
 	table := render.Table(recordSlice(records))
 	if len(table.Headers) == len(r.columns) {

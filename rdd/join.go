@@ -8,13 +8,14 @@ import (
 	"slices"
 
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/internal/op"
 )
 
 func (s step) needSameKeys(r, other *RDD) reflect.Type {
 	s.checkOther(other)
 	key := r.types()[0]
-	if s.checkKey(key); !sameType(key, other.types()[0]) {
+	if s.checkKey(key); !host.Fits(key, other.types()[0]) {
 		s.failf("the keys are %s and %s; Map one side's to the other's type first", typeName(key), typeName(other.types()[0]))
 	}
 	return key

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/internal/op"
 	"github.com/rddsh/rddsh/internal/running"
 )
@@ -65,7 +66,7 @@ func (s step) resolve(p *Partitioner, key reflect.Type) *engine.Partitioner {
 		p.rule.Func = s.function(p.f, wanted{in: []reflect.Type{key}, out: []reflect.Type{reflect.TypeFor[int]()}})
 		p.rule.Origin = int(s.sc.lastSharedID.Add(1))
 	}
-	if f := p.rule.Func; f != nil && !sameType(f.Signature().In[0], key) {
+	if f := p.rule.Func; f != nil && !host.Fits(f.Signature().In[0], key) {
 		s.failf("the partitioner's function takes %s, and the keys are %s", typeName(f.Signature().In[0]), typeName(key))
 	}
 	return new(p.rule)

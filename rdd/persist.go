@@ -6,6 +6,7 @@ import (
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/internal/store"
 )
@@ -136,21 +137,7 @@ func (sc *Context) CheckpointFile(dir string, columns ...any) *RDD {
 		if types[j], err = shape.Type(); err != nil {
 			s.failf("%v; declare it, and add an example value for each column", err)
 		}
-		markRebuilt(types[j])
+		host.MarkRebuilt(types[j])
 	}
 	return s.add("ReliableCheckpointRDD", checkpoint, types, nil)
-}
-
-func markRebuilt(t reflect.Type) {
-	switch t.Kind() {
-	case reflect.Struct:
-		if t.Name() == "" {
-			rebuiltTypes.Store(t, true)
-		}
-	case reflect.Slice, reflect.Pointer, reflect.Array, reflect.Map:
-		markRebuilt(t.Elem())
-		if _, rebuilt := rebuiltTypes.Load(t.Elem()); rebuilt {
-			rebuiltTypes.Store(t, true)
-		}
-	}
 }

@@ -25,10 +25,7 @@ func sumOf(counts []int) (total int) {
 }
 
 // CountByKey returns a map[K]int of the number of records with each key.
-func (r *RDD) CountByKey() any {
-	s := r.action("CountByKey")
-	return s.countKeys(r)
-}
+func (r *RDD) CountByKey() any { return r.action("CountByKey").countKeys(r) }
 
 // CountByValue returns a map[T]int of how often each whole record occurs.
 func (r *RDD) CountByValue() any {

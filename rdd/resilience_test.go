@@ -189,6 +189,8 @@ func TestCheckpoint(t *testing.T) {
 	later := openContext(t)
 	expectText(t, later.CheckpointFile(dir).Map(func(n int, v visit) int { return n + len(v.times) }).Collect(), "[0 2 4]")
 	expectText(t, rdd.Collect[visit](later.CheckpointFile(visits.CheckpointPath(), 0, visit{}).Values())[0].Page, "p")
+	expectText(t, rdd.Collect[rdd.Pair[int, visit]](later.CheckpointFile(dir))[0], "{0 {p []}}")
+	expectRefusal(t, "these records need", func() { rdd.Collect[rdd.Pair[int, point]](later.CheckpointFile(dir)) })
 	expectRefusal(t, "column 2 was not written as", func() { later.CheckpointFile(dir, 0, point{}) })
 	damage(t, filepath.Join(visits.CheckpointPath(), "part-00001"))
 	expectRefusal(t, "part-00001 fails its checksum", func() { visits.Count() })

@@ -58,8 +58,8 @@ func (r *RDD) savedNames() []string {
 		return []string{"Value"}
 	}
 	var names []string
-	for field := range column.RecordType(r.types()).Fields() {
-		names = append(names, field.Name)
+	for j := range r.types() {
+		names = append(names, column.FieldName(j))
 	}
 	return names
 }

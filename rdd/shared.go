@@ -6,11 +6,18 @@ import (
 	"reflect"
 
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/fn"
+)
+
+// These are embedded under names that are not exported.
+type (
+	broadcastMark   = fn.BroadcastMark
+	accumulatorMark = fn.AccumulatorMark
 )
 
 // A Broadcast is a value that all tasks share, and only read.
 type Broadcast struct {
-	id    int
+	broadcastMark
 	value any
 }
 
@@ -23,18 +30,16 @@ func (sc *Context) Broadcast(value any) *Broadcast {
 	if value != nil {
 		value = s.constant("value", value, reflect.TypeOf(value)).Index(0).Interface()
 	}
-	return &Broadcast{int(sc.lastSharedID.Add(1)), value}
+	return &Broadcast{value: value}
 }
 
 // Value returns the value, to be asserted to its type: b.Value().(map[string]int).
 func (b *Broadcast) Value() any { return b.value }
 
-// BroadcastID returns a number that no other shared value of the context has.
-func (b *Broadcast) BroadcastID() int { return b.id }
-
 func (b *Broadcast) String() string { return "Broadcast of " + typeName(reflect.TypeOf(b.value)) }
 
 type accumulator struct {
+	accumulatorMark
 	name string
 	sum  *engine.Accumulator
 }
@@ -44,11 +49,8 @@ func (sc *Context) newAccumulator(name string, kind reflect.Kind) accumulator {
 	if sc.cluster != nil {
 		sc.cluster.Share(sum, kind)
 	}
-	return accumulator{name, sum}
+	return accumulator{accumulatorMark(sum.ID), name, sum}
 }
-
-// AccumulatorID returns a number that no other shared value of the context has.
-func (a accumulator) AccumulatorID() int { return a.sum.ID }
 
 // Name returns the accumulator's name.
 func (a accumulator) Name() string { return a.name }

@@ -1,7 +1,6 @@
 package rdd
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 
@@ -160,7 +159,7 @@ func (s step) checkCount(k int) {
 
 func (s step) checkOther(other *RDD) {
 	if other == nil || other.sc != s.sc {
-		s.check(errors.New("the other RDD is nil, or belongs to another context"))
+		s.failf("the other RDD is nil, or belongs to another context")
 	}
 }
 

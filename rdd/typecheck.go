@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/fn"
@@ -100,23 +99,7 @@ func (s step) function(f any, w wanted) fn.Func {
 	return lifted
 }
 
-// rebuiltTypes holds the struct types that were read from a checkpoint without
-// their names. Each stands for any type with the same fields.
-var rebuiltTypes sync.Map
-
-func sameType(a, b reflect.Type) bool {
-	if host.SameType(a, b) {
-		return true
-	}
-	if a.Kind() == reflect.Slice && b.Kind() == reflect.Slice && a.Name() == "" && b.Name() == "" {
-		return sameType(a.Elem(), b.Elem())
-	}
-	_, rebuiltA := rebuiltTypes.Load(a)
-	_, rebuiltB := rebuiltTypes.Load(b)
-	return (rebuiltA || rebuiltB) && new(column.ShapeOf(a)).Matches(new(column.ShapeOf(b)))
-}
-
-func sameTypes(a, b []reflect.Type) bool { return slices.EqualFunc(a, b, sameType) }
+func sameTypes(a, b []reflect.Type) bool { return slices.EqualFunc(a, b, host.Fits) }
 
 // typeName writes a type as the user would.
 func typeName(t reflect.Type) string {
@@ -197,7 +180,7 @@ func (s step) constant(what string, v any, t reflect.Type) column.Column {
 	c, value := column.Make(t, 1), reflect.ValueOf(v)
 	switch nilable := t.Kind() >= reflect.Chan && t.Kind() <= reflect.Slice; {
 	case v == nil && nilable:
-	case v != nil && sameType(value.Type(), t):
+	case v != nil && host.Fits(value.Type(), t):
 		c = column.One(value).Retype(t)
 	case v != nil && value.Type().AssignableTo(t):
 		c.Index(0).Set(value)

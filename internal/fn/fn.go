@@ -107,13 +107,25 @@ type Work struct {
 // An Accumulator is shared with tasks, never copied. Its Add method finds the
 // calling task by itself. A plugin sees it as interface{ Add(int) } or
 // interface{ Add(float64) }.
-type Accumulator interface {
-	AccumulatorID() int
-}
+type Accumulator interface{ id() int }
+
+// An AccumulatorMark makes an Accumulator of the struct that embeds it, with no
+// method that users can see. It is the accumulator's number within its context.
+type AccumulatorMark int
+
+func (m AccumulatorMark) id() int { return int(m) }
+
+// AccumulatorID returns a's number.
+func AccumulatorID(a Accumulator) int { return a.id() }
 
 // A Broadcast is a value that tasks share and only read. A plugin sees it as
 // interface{ Value() any }.
 type Broadcast interface {
-	BroadcastID() int
+	isBroadcast()
 	Value() any
 }
+
+// A BroadcastMark is to a Broadcast as an AccumulatorMark is to an Accumulator.
+type BroadcastMark struct{}
+
+func (BroadcastMark) isBroadcast() {}

@@ -18,6 +18,7 @@ import (
 func addTypedForms(symbols map[string]reflect.Value) {
 	symbols["needRecord"] = reflect.ValueOf(needRecord)
 	symbols["needColumns"] = reflect.ValueOf(needColumns)
+	symbols["retyped"] = reflect.ValueOf(retyped)
 	symbols["stream"] = reflect.ValueOf(stream)
 }
 
@@ -38,7 +39,7 @@ func need(function string, wanted []reflect.Type, pointers ...any) {
 	for _, pointer := range pointers {
 		given = append(given, reflect.TypeOf(pointer).Elem())
 	}
-	if slices.EqualFunc(given, wanted, host.SameType) {
+	if slices.EqualFunc(given, wanted, host.Fits) {
 		return
 	}
 	err := fmt.Errorf("these records need rdd.%s[%s], not [%s]", function, spell(wanted), spell(given))
@@ -46,6 +47,11 @@ func need(function string, wanted []reflect.Type, pointers ...any) {
 		err = fmt.Errorf("%s was declared again after this RDD was made; run the cell that makes the RDD again", spell(given))
 	}
 	panic(&rdd.Error{Op: function, Err: err})
+}
+
+// retyped gives an action's result the type that need has accepted for it.
+func retyped(result, pointer any) any {
+	return column.One(reflect.ValueOf(result)).Retype(reflect.TypeOf(pointer).Elem()).Index(0).Interface()
 }
 
 func spell(types []reflect.Type) string {
@@ -70,7 +76,7 @@ func stream(r *rdd.RDD, yield any) {
 			args = []reflect.Value{whole}
 		}
 		for j, arg := range args {
-			if t := call.Type().In(j); t != arg.Type() { // a revision of the same type
+			if t := call.Type().In(j); t != arg.Type() { // one that fits it
 				one := reflect.Append(reflect.Zero(reflect.SliceOf(arg.Type())), arg)
 				args[j] = column.Of(one).Retype(t).Index(0)
 			}

@@ -346,9 +346,9 @@ func (g *gatherer) standIn(path, member string) string {
 		switch {
 		case member == "Pair":
 			source = "[K, V any] = struct{ Key K; Value V }"
-		case methods.Lookup(nil, "BroadcastID") != nil:
+		case methods.Lookup(nil, "Value") != nil && methods.Lookup(nil, "Add") == nil:
 			source = " struct{ Value func() any }"
-		case methods.Lookup(nil, "AccumulatorID") != nil:
+		case methods.Lookup(nil, "Value") != nil:
 			amount := methods.Lookup(nil, "Add").Type().(*types.Signature).Params().At(0).Type()
 			source = " struct{ Add func(" + amount.String() + ") }"
 		default: // results such as a Summary are plain data

@@ -21,17 +21,21 @@ import (
 
 // These stand for package rdd.
 type (
-	IntAccumulator struct{ n atomic.Int64 }
-	Shared         struct{ value any }
-	Driver         struct{ jobs []int }
-	Histogram      struct{ Edges []float64 }
+	IntAccumulator struct {
+		fn.AccumulatorMark
+		n atomic.Int64
+	}
+	Shared struct {
+		fn.BroadcastMark
+		value any
+	}
+	Driver    struct{ jobs []int }
+	Histogram struct{ Edges []float64 }
 )
 
-func (a *IntAccumulator) AccumulatorID() int { return 7 }
-func (a *IntAccumulator) Add(n int)          { a.n.Add(int64(n)) }
-func (a *IntAccumulator) Value() int         { return int(a.n.Load()) }
-func (s *Shared) BroadcastID() int           { return 1 }
-func (s *Shared) Value() any                 { return s.value }
+func (a *IntAccumulator) Add(n int)  { a.n.Add(int64(n)) }
+func (a *IntAccumulator) Value() int { return int(a.n.Load()) }
+func (s *Shared) Value() any         { return s.value }
 
 func newImporter() *stdlib.Importer {
 	return stdlib.NewImporter(stdlib.Package{Path: reflect.TypeFor[Driver]().PkgPath(), Name: "shared", Symbols: func() map[string]reflect.Value {
@@ -41,8 +45,8 @@ func newImporter() *stdlib.Importer {
 			"Driver":         reflect.ValueOf((*Driver)(nil)),
 			"Histogram":      reflect.ValueOf((*Histogram)(nil)),
 			"NewDriver":      reflect.ValueOf(func() any { return &Driver{jobs: []int{1}} }),
-			"Counter":        reflect.ValueOf(func() *IntAccumulator { return &IntAccumulator{} }),
-			"Broadcast":      reflect.ValueOf(func(v any) *Shared { return &Shared{v} }),
+			"Counter":        reflect.ValueOf(func() *IntAccumulator { return &IntAccumulator{AccumulatorMark: 7} }),
+			"Broadcast":      reflect.ValueOf(func(v any) *Shared { return &Shared{value: v} }),
 		}
 	}})
 }

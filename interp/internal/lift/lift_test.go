@@ -144,7 +144,7 @@ func TestFailuresAndInterrupts(t *testing.T) {
 
 func TestAccumulatorsAreShared(t *testing.T) {
 	for _, mode := range []Mode{Never, Always} {
-		l, total := newLifter(t, Config{Mode: mode, Importer: newImporter()}), &IntAccumulator{}
+		l, total := newLifter(t, Config{Mode: mode, Importer: newImporter()}), &IntAccumulator{AccumulatorMark: 7}
 		executor := newLifter(t, Config{Importer: newImporter(), Accumulator: func(id int) any { return map[int]any{7: total}[id] }})
 		eachCase(t, l.config.Importer, program(`c := shared.Counter(); try("", func(n int) { c.Add(n) }, c)`), func(_ string, f any, counter ...any) {
 			lifted, err := l.Lift(f, signatureOf("map", f))

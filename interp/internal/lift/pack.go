@@ -58,7 +58,7 @@ func (s *snapshot) pack(v reflect.Value, types []reflect.Type, depth int) (packe
 		return packed{}, nil
 	case isSharedValue(t):
 		if a, ok := v.Interface().(fn.Accumulator); ok {
-			return packed{Form: accumulatorForm, Number: a.AccumulatorID()}, nil
+			return packed{Form: accumulatorForm, Number: fn.AccumulatorID(a)}, nil
 		}
 		value := v.Interface().(fn.Broadcast).Value()
 		p.Form, parts = broadcastForm, []reflect.Value{reflect.ValueOf(&value).Elem()}
