@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/rddsh/rddsh/internal/engine"
 	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/internal/running"
@@ -106,13 +108,7 @@ func runState(n *engine.Node) string {
 }
 
 // commas writes a count as 1,234,567.
-func commas(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func commas(n int) string { return humanize.Comma(int64(n)) }
 
 // counted is plural for counts that may be large.
 func counted(n int, noun string) string {

@@ -38,7 +38,7 @@ func (p *printer) format(v reflect.Value) string {
 	p.print(v)
 	text := p.out.String()
 	if p.full() {
-		text = prefixOf(text, p.limit) + "…"
+		text = Prefix(text, p.limit) + "…"
 	}
 	return oneLine(text)
 }

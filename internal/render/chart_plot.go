@@ -30,6 +30,9 @@ const (
 	pngResolution                     = 144 // dots per inch
 )
 
+// sans has the metrics of Arial.
+var sans = font.Font{Typeface: "Liberation", Variant: "Sans"}
+
 // SVG returns the chart as gonum/plot draws it, or a picture of why it cannot.
 func (c *Chart) SVG() string {
 	data, err := c.svg()
@@ -95,8 +98,7 @@ func (c *Chart) plot() (*plot.Plot, error) {
 	}
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.title, c.xLabel, c.yLabel
-	p.Title.Padding, p.Legend.Top = 8, true
-	sans := font.Font{Typeface: "Liberation", Variant: "Sans"}
+	p.Title.Padding, p.Legend.Padding, p.Legend.Top = 8, 4, true
 	p.Title.TextStyle.Font, p.Legend.TextStyle.Font = font.From(sans, 13), font.From(sans, 10)
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = font.From(sans, 11), font.From(sans, 9)

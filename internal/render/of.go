@@ -56,7 +56,7 @@ func Of(value any) (view View) {
 }
 
 func longText(text string) View {
-	shown := prefixOf(text, maxShownBytes)
+	shown := Prefix(text, maxShownBytes)
 	if len(shown) < len(text) {
 		shown += fmt.Sprintf("…\n(first %s of %s bytes)", comma(len(shown)), comma(len(text)))
 	}

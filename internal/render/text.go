@@ -51,8 +51,8 @@ func clip(s string, width int) string {
 func padRight(s string, width int) string { return s + strings.Repeat(" ", max(0, width-widthOf(s))) }
 func padLeft(s string, width int) string  { return strings.Repeat(" ", max(0, width-widthOf(s))) + s }
 
-// prefixOf returns at most n bytes of s, ending between characters.
-func prefixOf(s string, n int) string {
+// Prefix returns at most n bytes of s, ending between characters.
+func Prefix(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}

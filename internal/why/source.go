@@ -40,7 +40,7 @@ func (s *search) report(n *engine.Node, found []Output) error {
 			for i := 0; behind != 0 && i < len(sources); i++ {
 				if behind&(1<<i) != 0 {
 					sources[i].Count++
-					show = show || sources[i].Count <= MaxInputs
+					show = show || sources[i].Count <= maxInputs
 				}
 			}
 			if show {
@@ -55,7 +55,7 @@ func (s *search) report(n *engine.Node, found []Output) error {
 	for i, source := range sources {
 		for _, partition := range partitions {
 			for _, input := range shown[partition] {
-				if marks[partition][input.Position]&(1<<i) != 0 && len(source.Inputs) < MaxInputs {
+				if marks[partition][input.Position]&(1<<i) != 0 && len(source.Inputs) < maxInputs {
 					source.Inputs = append(source.Inputs, input)
 				}
 			}

@@ -26,8 +26,8 @@ import (
 
 // Bounds on an Answer's lists. Its counts are exact.
 const (
-	MaxOutputs = 5
-	MaxInputs  = 10 // for each output, from each source
+	maxOutputs = 5
+	maxInputs  = 10 // for each output, from each source
 )
 
 // An Answer is the records that matched, and what is behind the first of them.
@@ -123,12 +123,12 @@ func (s *search) start(root *engine.Node, predicate fn.Func) (answer Answer, err
 	}
 	first := map[int]int{} // the number of each partition's first match
 	for partition, n := range counts {
-		if n > 0 && answer.Matches < MaxOutputs {
+		if n > 0 && answer.Matches < maxOutputs {
 			first[partition] = answer.Matches
 		}
 		answer.Matches += n
 	}
-	found := make([]Output, min(answer.Matches, MaxOutputs))
+	found := make([]Output, min(answer.Matches, maxOutputs))
 	err = s.eachPartition(slices.Sorted(maps.Keys(first)), func(t *engine.Task, partition int) error {
 		verdicts, next := column.NewBatch(predicate.Signature().Out), first[partition]
 		end := next + counts[partition]

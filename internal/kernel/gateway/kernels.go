@@ -58,8 +58,8 @@ func (s *Server) startKernel(name, dir string, env []string) (*kernel, error) {
 	if s.closed {
 		return nil, refuse(http.StatusServiceUnavailable, "the server is stopping")
 	}
-	if len(s.kernels) >= MaxKernels {
-		return nil, refuse(http.StatusForbidden, "%d kernels are running, which is the limit: shut one down first", MaxKernels)
+	if len(s.kernels) >= maxKernels {
+		return nil, refuse(http.StatusForbidden, "%d kernels are running, which is the limit: shut one down first", maxKernels)
 	}
 	if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
 		s.config.Log.Printf("the notebook's folder %q is not on this machine, so its kernel runs in the server's", dir)

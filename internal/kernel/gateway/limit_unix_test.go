@@ -23,7 +23,7 @@ func serverOf(t *testing.T, argv ...string) (*Server, func(method, path string) 
 
 func TestKernelLimit(t *testing.T) {
 	s, call := serverOf(t, "cat") // like a kernel, it lives until its input ends
-	for range MaxKernels {
+	for range maxKernels {
 		if answer := call("POST", "/api/kernels"); answer.Code != http.StatusCreated {
 			t.Fatal(answer.Body)
 		}

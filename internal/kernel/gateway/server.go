@@ -14,8 +14,8 @@ import (
 	"github.com/rddsh/rddsh/internal/kernel/wire"
 )
 
-// MaxKernels is how many kernels may run at once.
-const MaxKernels = 32
+// maxKernels is how many kernels may run at once.
+const maxKernels = 32
 
 const maxBodySize = 1 << 20
 

@@ -34,9 +34,7 @@ func bundleOf(view render.View) bundle {
 		b[htmlText] = html
 	}
 	if picture, ok := view.(render.Picture); ok {
-		if svg := picture.SVG(); svg != "" {
-			b[svgImage] = svg
-		}
+		b[svgImage] = picture.SVG()
 	}
 	if b.isTooLarge() {
 		delete(b, svgImage)

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/rddsh/rddsh/internal/render"
 )
 
 const (
@@ -35,7 +36,7 @@ type gatheredText struct {
 }
 
 func (p *prints) add(stream, text string) {
-	head := cutAtRune(text, maxPrinted-p.shown)
+	head := render.Prefix(text, maxPrinted-p.shown)
 	p.gather(stream, head)
 	p.shown += len(head)
 	if len(head) == len(text) {
@@ -86,21 +87,10 @@ func (p *prints) take() (contents []streamContent) {
 	return contents
 }
 
-// cutAtRune returns at most the first n bytes of text, and no part of a character.
-func cutAtRune(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	for back := 1; back < utf8.UTFMax && n > 0 && !utf8.RuneStart(text[n]); back++ {
-		n--
-	}
-	return text[:n]
-}
-
 // shorten cuts text to about n bytes, and says so.
 func shorten(text string, n int) string {
 	if len(text) <= n {
 		return text
 	}
-	return fmt.Sprintf("%s\n… %s left out", cutAtRune(text, n), humanize.IBytes(uint64(len(text)-n)))
+	return fmt.Sprintf("%s\n… %s left out", render.Prefix(text, n), humanize.IBytes(uint64(len(text)-n)))
 }
