@@ -122,7 +122,7 @@ func (s *Session) listNames(in invocation) error {
 			case d.Kind == decl.Var:
 				grid.Rows = append(grid.Rows, []string{name, d.Kind.String(), check.Summary(d), render.Cell(d.Storage.Elem().Interface())})
 			case d.Kind == decl.Const:
-				grid.Rows = append(grid.Rows, []string{name, d.Kind.String(), "", check.Summary(d)})
+				grid.Rows = append(grid.Rows, []string{name, d.Kind.String(), d.Type.Text, d.Value})
 			default:
 				grid.Rows = append(grid.Rows, []string{name, d.Kind.String(), check.Summary(d), ""})
 			}

@@ -161,11 +161,7 @@ func Summary(d *decl.Decl) string {
 	case decl.Var:
 		return d.Type.Text
 	case decl.Const:
-		_, value, _ := strings.Cut(text, " = ")
-		if strings.HasPrefix(value, "(") {
-			return value[1 : len(value)-1]
-		}
-		return value
+		return d.Value
 	case decl.Type:
 		line, _, more := strings.Cut(strings.TrimPrefix(text, "type "+d.Name), "\n")
 		if more {

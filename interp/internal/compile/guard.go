@@ -14,12 +14,12 @@ import (
 
 const (
 	attend     = " if rdd_host.Attention.Load() != 0 { rdd_host.Check() };"
-	cancelCase = " case <-rdd_host.Done(): rdd_host.Check(); panic(nil);"
+	cancelCase = " case <-rdd_host.Done(): rdd_host.Check(); select {};"
 )
 
-// guard makes compiled code stoppable, and unable to end the process. Whatever
-// can run for ever tests the attention flag, and whatever can block watches the
-// task's context.
+// guard makes compiled code stoppable. Whatever can run for ever tests the
+// attention flag, whatever can block watches the task's context, and what would
+// end the process panics instead.
 func guard(c *unit.Checked, edits *unit.Edits) {
 	g := guarder{c, edits, map[*types.Func]*ast.BlockStmt{}, map[*ast.BlockStmt]bool{}}
 	for _, d := range c.File.Decls {
@@ -27,8 +27,9 @@ func guard(c *unit.Checked, edits *unit.Edits) {
 			g.bodies[c.Info.Defs[f.Name].(*types.Func)] = f.Body
 		}
 	}
+	preludeStart := edits.File.Pos(strings.LastIndex(c.Text, prelude))
 	for _, d := range c.File.Decls {
-		if d.Pos() < edits.File.Pos(strings.LastIndex(c.Text, prelude)) {
+		if d.Pos() < preludeStart {
 			ast.PreorderStack(d, nil, g.visit)
 		}
 	}
@@ -72,19 +73,13 @@ func (g guarder) visit(n ast.Node, stack []ast.Node) bool {
 		if _, bare := stack[len(stack)-1].(*ast.DeferStmt); !bare && unit.Callee(g.Info, n) == "recover" {
 			g.edits.Wrap("rdd_host.Recovered(", n, ")")
 		}
-	case *ast.SelectorExpr:
-		if f, ok := g.Info.Uses[n.Sel].(*types.Func); ok && isReplaced(f) {
-			g.edits.Wrap(unit.Prefix+f.Name()+"(", n, ")")
+		if unit.Callee(g.Info, n) == "make" {
+			g.limitAllocation(n)
 		}
+	case *ast.SelectorExpr:
+		g.useStandIn(n)
 	}
 	return true
-}
-
-// isReplaced reports whether the prelude has a stand-in for f.
-func isReplaced(f *types.Func) bool {
-	name := f.FullName()
-	return name == "time.Sleep" || name == "os.Exit" || name == "(*sync.WaitGroup).Wait" ||
-		strings.HasPrefix(name, "log.Fatal") || strings.HasPrefix(name, "(*log.Logger).Fatal")
 }
 
 func calledInPlace(f *ast.FuncLit, stack []ast.Node) bool {

@@ -3,15 +3,12 @@ package compile
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"plugin"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/interp/internal/lower"
@@ -85,11 +82,9 @@ type services = struct {
 	Attention *atomic.Int32
 	Check     func()
 	Done      func() <-chan struct{}
-	Sleep     func(nanoseconds int64)
-	Wait      func(func())
 	Recovered func(any) any
-	Exit      func(code int)
-	Fatal     func(name string, args []any)
+	StandIn   func(name string) any
+	Allocate  func(count int, size uintptr)
 }
 
 func hostServices() services {
@@ -97,12 +92,6 @@ func hostServices() services {
 		Attention: &running.Attention,
 		Check:     running.Check,
 		Done:      func() <-chan struct{} { return running.Context().Done() },
-		Sleep:     func(nanoseconds int64) { await(time.After(time.Duration(nanoseconds))) },
-		Wait: func(wait func()) {
-			done := make(chan struct{})
-			go func() { wait(); close(done) }()
-			await(done)
-		},
 		Recovered: func(value any) any {
 			switch value.(type) {
 			case running.Stop, lower.Exit:
@@ -110,30 +99,7 @@ func hostServices() services {
 			}
 			return value
 		},
-		Exit:  func(code int) { panic(lower.Exit{Code: code}) },
-		Fatal: fatal,
+		StandIn:  lower.StandIn,
+		Allocate: lower.CheckAllocation,
 	}
-}
-
-func await[T any](event <-chan T) {
-	select {
-	case <-event:
-	case <-running.Context().Done():
-		running.Check()
-	}
-}
-
-// fatal stands in for the function of package log that has the name.
-func fatal(name string, args []any) {
-	var message string
-	switch name {
-	case "Fatalf":
-		message = fmt.Sprintf(fmt.Sprint(args[0]), args[1:]...)
-	case "Fatalln":
-		message = strings.TrimSuffix(fmt.Sprintln(args...), "\n")
-	default:
-		message = fmt.Sprint(args...)
-	}
-	log.Print(message)
-	panic(lower.Exit{Code: 1, Fatal: true, Message: message})
 }

@@ -33,8 +33,10 @@ type Decl struct {
 	// Source is the whole declaration, keyword included. A variable's is
 	// "var x T", and a constant's gives its exact value.
 	Source Fragment
-	// Type is a variable's type alone.
+	// Type is the type of a variable or of a typed constant.
 	Type Fragment
+	// Value is a constant's value, shortened for showing.
+	Value string
 	// Storage points to a variable's value. It may point to an earlier revision
 	// of the variable's type: see host.SameType.
 	Storage  reflect.Value

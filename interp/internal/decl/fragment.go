@@ -212,13 +212,12 @@ func (s *typeSpeller) methods(t *types.Interface) {
 
 // ConstFragment is a constant expression with the exact value and type of c.
 func (p *Program) ConstFragment(c *types.Const) Fragment {
-	basic, _ := c.Type().(*types.Basic)
-	if basic == nil || basic.Info()&types.IsUntyped == 0 {
+	if !isUntyped(c.Type()) {
 		f := p.TypeFragment(c.Type())
 		f.Text += "(" + exact(c.Val()) + ")"
 		return f
 	}
-	switch basic.Kind() {
+	switch c.Type().(*types.Basic).Kind() {
 	case types.UntypedRune:
 		return Fragment{Text: `('\x00' + ` + exact(c.Val()) + ")"}
 	case types.UntypedFloat:
@@ -227,6 +226,11 @@ func (p *Program) ConstFragment(c *types.Const) Fragment {
 		return Fragment{Text: exact(constant.ToComplex(c.Val()))}
 	}
 	return Fragment{Text: exact(c.Val())}
+}
+
+func isUntyped(t types.Type) bool {
+	basic, ok := t.(*types.Basic)
+	return ok && basic.Info()&types.IsUntyped != 0
 }
 
 func exact(v constant.Value) string {

@@ -126,6 +126,9 @@ func (p *Program) adoptSpec(spec ast.Spec) []*Decl {
 			d.Source.add(p.Fragment(spec))
 		case *types.Const:
 			d.spell("const ", " = ", p.ConstFragment(obj))
+			if d.Value = obj.Val().String(); !isUntyped(obj.Type()) {
+				d.Type = p.TypeFragment(obj.Type())
+			}
 		case *types.Var:
 			d.Type = p.TypeFragment(obj.Type())
 			d.spell("var ", " ", d.Type)

@@ -16,11 +16,28 @@ type converter struct {
 
 // bridged returns a kernel over the session's types.
 func (c converter) bridged() fn.Kernel {
-	sameTypes := slices.Equal(c.inward.from, c.inward.to)
-	if sameTypes || !slices.ContainsFunc(slices.Concat(c.session.In, c.session.Out), func(t reflect.Type) bool { return !c.inward.isSimple(t) }) {
+	if slices.Equal(c.inward.from, c.inward.to) {
 		return c.kernel
 	}
-	return c.run
+	kernel := c.kernel
+	if slices.ContainsFunc(slices.Concat(c.session.In, c.session.Out), func(t reflect.Type) bool { return !c.inward.isSimple(t) }) {
+		kernel = c.run
+	}
+	if !c.session.Fails {
+		return kernel
+	}
+	return func(in, out []address, index []int32, at *int) error {
+		return c.sessionError(kernel(in, out, index, at))
+	}
+}
+
+// sessionError gives a returned error the session's types, so that errors.As finds them.
+func (c converter) sessionError(err error) (converted error) {
+	if !c.outward.differs(err) {
+		return err
+	}
+	newCopier(c.outward).copy(reflect.ValueOf(&converted).Elem(), reflect.ValueOf(err).Convert(reflect.TypeFor[error]()))
+	return converted
 }
 
 func (c converter) run(in, out []address, index []int32, at *int) error {

@@ -119,7 +119,7 @@ func (l *Lifter) Lift(f any, sig fn.Signature) (fn.Func, error) {
 	if g.err != nil {
 		return nil, g.err
 	}
-	g.listDeclaredTypes()
+	g.listOtherTypes()
 	g.layOut(u)
 	u.Types = g.types.text
 	g.snapshot.aliased = g.copier.aliased

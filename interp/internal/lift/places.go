@@ -3,6 +3,7 @@ package lift
 import (
 	"errors"
 	"fmt"
+	"go/token"
 	"path"
 	"runtime"
 	"strings"
@@ -37,6 +38,16 @@ func (ps places) find(file string, line int) (fn.Position, bool) {
 		return fn.Position{}, false
 	}
 	return fn.Position{File: p.File, Line: p.First + line - 1, Text: p.Lines[line-1]}, true
+}
+
+// cover reports whether a line of the user's is part of the unit.
+func (ps places) cover(at token.Position) bool {
+	for _, p := range ps {
+		if p.File == at.Filename && p.First <= at.Line && at.Line < p.First+len(p.Lines) {
+			return true
+		}
+	}
+	return false
 }
 
 // explain returns the user's line and the message for a panic in either tier.

@@ -1,11 +1,9 @@
 package lift
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -63,28 +61,66 @@ func canSpell(importer *stdlib.Importer, t reflect.Type) bool {
 	return true
 }
 
-// listDeclaredTypes adds the rest of the user's types in the unit, which the
-// function may put in an interface or find in one.
-func (g *gatherer) listDeclaredTypes() {
+// listOtherTypes adds the rest of the types that the function may put in an
+// interface or find in one.
+func (g *gatherer) listOtherTypes() {
 	for _, program := range g.programs {
 		s := g.enter(program)
-		info := s.program.Info
-		mentions := slices.Concat(slices.Collect(maps.Keys(info.Defs)), slices.Collect(maps.Keys(info.Instances)))
-		slices.SortFunc(mentions, func(a, b *ast.Ident) int { return cmp.Compare(a.Pos(), b.Pos()) })
-		for _, id := range mentions {
-			t := info.Instances[id].Type
-			if name, ok := info.Defs[id].(*types.TypeName); ok {
-				t = name.Type()
-			}
-			named, ok := t.(*types.Named)
-			if !ok || named.TypeParams().Len() != named.TypeArgs().Len() {
-				continue
-			}
-			if f := s.program.TypeFragment(named); !slices.ContainsFunc(f.Refs, func(ref decl.Ref) bool { return !g.has(s, ref) }) {
-				g.types.add(program.Type(named), g.text(s, f))
+		for n := range ast.Preorder(s.program.File) {
+			for _, t := range g.typesAt(s.program, n) {
+				if f := s.program.TypeFragment(t); !slices.ContainsFunc(f.Refs, func(ref decl.Ref) bool { return !g.has(s, ref) }) {
+					g.types.add(program.Type(t), g.text(s, f))
+				}
 			}
 		}
 	}
+}
+
+// typesAt returns the named type that n declares or instantiates, or the unnamed
+// ones that it tests for or makes. A plugin has its own copy even of a [][]int16.
+func (g *gatherer) typesAt(p *decl.Program, n ast.Node) (found []types.Type) {
+	if id, ok := n.(*ast.Ident); ok {
+		t := p.Info.Instances[id].Type
+		if name, ok := p.Info.Defs[id].(*types.TypeName); ok {
+			t = name.Type()
+		}
+		if named, ok := t.(*types.Named); ok && named.TypeParams().Len() == named.TypeArgs().Len() {
+			return []types.Type{named}
+		}
+	}
+	mentioned := assertedTypes(p.Info, n)
+	if literal, ok := n.(*ast.CompositeLit); ok {
+		if structure, ok := types.Unalias(p.Info.TypeOf(literal)).(*types.Struct); ok {
+			mentioned = []types.Type{structure}
+		}
+	}
+	for _, t := range mentioned {
+		switch types.Unalias(t).(type) {
+		case *types.Basic, *types.Named, *types.Interface:
+		default:
+			if g.places.cover(p.Fset.Position(n.Pos())) {
+				found = append(found, t)
+			}
+		}
+	}
+	return found
+}
+
+// assertedTypes returns the types that an assertion or a case of a type switch tests for.
+func assertedTypes(info *types.Info, n ast.Node) (asserted []types.Type) {
+	var list []ast.Expr
+	switch n := n.(type) {
+	case *ast.TypeAssertExpr:
+		list = []ast.Expr{n.Type}
+	case *ast.CaseClause:
+		list = n.List
+	}
+	for _, e := range list {
+		if info.Types[e].IsType() {
+			asserted = append(asserted, info.Types[e].Type)
+		}
+	}
+	return asserted
 }
 
 // has reports whether the unit already holds what ref refers to.
@@ -142,7 +178,7 @@ func (g *gatherer) spellStruct(t reflect.Type) string {
 	for f := range t.Fields() {
 		text := g.spell(f.Type)
 		if !f.Anonymous {
-			text = decl.Plain(f.Name) + " " + text
+			text = f.Name + " " + text
 		}
 		if f.Tag != "" {
 			text += " " + strconv.Quote(string(f.Tag))

@@ -19,7 +19,7 @@ func (e *emitter) makeChan(in *ssa.MakeChan) {
 		if size < 0 {
 			panic(runtimeError("makechan: size out of range"))
 		}
-		checkAllocation(size, t.Elem().Size())
+		CheckAllocation(size, t.Elem().Size())
 		return values(rtype.Reinterpret(reflect.MakeChan(twoWay, size), t))
 	}, in.Size)
 }

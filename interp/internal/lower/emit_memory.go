@@ -22,7 +22,8 @@ func fits(count int, size uintptr) bool {
 	return size == 0 || uint64(count) <= surely/uint64(size) || uint64(count) <= maxAllocation()/uint64(size)
 }
 
-func checkAllocation(count int, size uintptr) {
+// CheckAllocation panics if count elements of the size would not fit in the machine.
+func CheckAllocation(count int, size uintptr) {
 	if !fits(count, size) {
 		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %d × %d bytes: the limit is this machine's %d MiB", count, size, maxAllocation()>>20)))
 	}
@@ -30,7 +31,7 @@ func checkAllocation(count int, size uintptr) {
 
 func (e *emitter) alloc(in *ssa.Alloc) {
 	if size := e.typeOf(in).Elem().Size(); !fits(1, size) {
-		e.failIf("true", func() { checkAllocation(1, size) })
+		e.failIf("true", func() { CheckAllocation(1, size) })
 	}
 	e.linef("%s = new(%s)", e.result(in), e.typeName(e.typeOf(in).Elem()))
 	if e.source.Recover == nil {

@@ -106,7 +106,7 @@ func (e *emitter) makeSlice(in *ssa.MakeSlice) {
 	e.fallible(in, func(v []reflect.Value) []reflect.Value {
 		length, capacity := intOf(v[0]), intOf(v[1])
 		_ = make([]struct{}, length, capacity)
-		checkAllocation(capacity, t.Elem().Size())
+		CheckAllocation(capacity, t.Elem().Size())
 		return values(reflect.MakeSlice(t, length, capacity))
 	}, in.Len, in.Cap)
 }

@@ -16,9 +16,23 @@ import (
 	"github.com/rddsh/rddsh/interp/internal/rtype"
 )
 
-// intercept returns a stand-in for a standard function that could end the
-// process or outwait an interrupt, and nil for any other.
+// intercept is StandIn, and also guards the goroutines that the standard library starts.
 func (p *Program) intercept(name string) any {
+	switch name {
+	case "time.AfterFunc":
+		return func(d time.Duration, f func()) *time.Timer { return time.AfterFunc(d, p.callback(f)) }
+	case "context.AfterFunc":
+		return func(ctx context.Context, f func()) func() bool { return context.AfterFunc(ctx, p.callback(f)) }
+	case "(*sync.WaitGroup).Go":
+		return func(wg *sync.WaitGroup, f func()) { wg.Go(func() { p.guard(f) }) }
+	}
+	return StandIn(name)
+}
+
+// StandIn returns what to call in place of a standard function that could end
+// the process or outwait an interrupt, and nil for any other. A method's
+// stand-in takes the receiver first. Plugins use these too.
+func StandIn(name string) any {
 	switch name {
 	case "os.Exit":
 		return func(code int) { panic(Exit{Code: code}) }
@@ -39,12 +53,6 @@ func (p *Program) intercept(name string) any {
 
 	case "time.Sleep":
 		return sleep
-	case "time.AfterFunc":
-		return func(d time.Duration, f func()) *time.Timer { return time.AfterFunc(d, p.callback(f)) }
-	case "context.AfterFunc":
-		return func(ctx context.Context, f func()) func() bool { return context.AfterFunc(ctx, p.callback(f)) }
-	case "(*sync.WaitGroup).Go":
-		return func(wg *sync.WaitGroup, f func()) { wg.Go(func() { p.guard(f) }) }
 	case "(*sync.WaitGroup).Wait":
 		return func(wg *sync.WaitGroup) { await(wg.Wait, func() {}) }
 

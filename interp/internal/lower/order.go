@@ -83,6 +83,8 @@ func (e *emitter) order(block *ssa.BasicBlock) []ssa.Instruction {
 		}
 		if alloc, ok := instr.(*ssa.Alloc); ok && slices.Contains([]string{"complit", "slicelit", "varargs"}, alloc.Comment) {
 			s.literals[alloc] = true
+		} else if made, ok := instr.(*ssa.MakeMap); ok {
+			s.literals[made] = true
 		}
 		s.ordered = append(s.ordered, instr)
 	}
@@ -122,9 +124,11 @@ func (s *scheduler) isCopiedToBox(v *ssa.BinOp) bool {
 
 // goesFirst is true of what may overtake the reads that it does not need.
 func (s *scheduler) goesFirst(instr ssa.Instruction) bool {
-	switch instr.(type) {
+	switch in := instr.(type) {
 	case *ssa.Call:
-		return instr.Pos().IsValid()
+		return in.Pos().IsValid()
+	case *ssa.MapUpdate:
+		return s.literals[in.Map]
 	case *ssa.UnOp, *ssa.BinOp, *ssa.Alloc, *ssa.MakeSlice, *ssa.MakeMap, *ssa.MakeChan, *ssa.MakeClosure,
 		*ssa.Slice, *ssa.Convert, *ssa.TypeAssert, *ssa.Extract:
 		return true

@@ -146,7 +146,7 @@ func (p *Program) linkGlobals(storage func(*types.Var) reflect.Value) {
 		if t := p.Type(global.Type()).Elem(); existing.IsValid() {
 			p.globals[global] = reflect.NewAt(t, existing.UnsafePointer())
 		} else {
-			checkAllocation(1, t.Size())
+			CheckAllocation(1, t.Size())
 			p.globals[global] = reflect.New(t)
 		}
 	}

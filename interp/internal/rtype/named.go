@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rddsh/rddsh/internal/host"
+	"github.com/rddsh/rddsh/interp/internal/decl"
 )
 
 // A revision is one run-time type of a declaration, for some type arguments.
@@ -107,7 +108,7 @@ func (c *Converter) plainStruct(s *types.Struct) reflect.Type {
 	for i := range fields {
 		field := s.Field(i)
 		fields[i] = reflect.StructField{
-			Name: field.Name(), PkgPath: privatePath(field), Type: c.convert(field.Type()), Tag: reflect.StructTag(s.Tag(i)),
+			Name: decl.Plain(field.Name()), PkgPath: privatePath(field), Type: c.convert(field.Type()), Tag: reflect.StructTag(s.Tag(i)),
 		}
 	}
 	return reflect.StructOf(fields)

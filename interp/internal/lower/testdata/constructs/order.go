@@ -68,6 +68,8 @@ func main() {
 	fmt.Println(list, *boxed, p.plus(step()))
 	m[x] = step()
 	fmt.Println(m)
+	fmt.Println(x, map[int]int{x: step(), -1: x}, step())
+	fmt.Println(x, map[string][]int{"a": {x, step()}}, s, map[int]int{0: x}, step())
 
 	// These are separate steps, in any order of evaluation.
 	before := x

@@ -1,0 +1,146 @@
+package lift
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/rddsh/rddsh/internal/fn"
+	"github.com/rddsh/rddsh/internal/host"
+)
+
+// A bridge maps one side's types to the other's: the session's to a tier's, or
+// back. The two have the same layout, so most values cross as they are.
+type bridge struct {
+	from, to []reflect.Type
+	mapped   sync.Map // reflect.Type to reflect.Type
+	simple   sync.Map // reflect.Type to bool
+}
+
+// across returns the other side's type for t, which is t if there is none.
+func (b *bridge) across(t reflect.Type) reflect.Type {
+	if known, ok := b.mapped.Load(t); ok {
+		return known.(reflect.Type)
+	}
+	result := t
+	switch i := slices.IndexFunc(b.from, func(from reflect.Type) bool { return host.SameType(from, t) }); {
+	case i >= 0:
+		result = b.to[i]
+	case t.Name() != "":
+	case t.Kind() == reflect.Pointer:
+		result = reflect.PointerTo(b.across(t.Elem()))
+	case t.Kind() == reflect.Slice:
+		result = reflect.SliceOf(b.across(t.Elem()))
+	case t.Kind() == reflect.Array:
+		result = reflect.ArrayOf(t.Len(), b.across(t.Elem()))
+	case t.Kind() == reflect.Map:
+		result = reflect.MapOf(b.across(t.Key()), b.across(t.Elem()))
+	case t.Kind() == reflect.Struct:
+		result = b.structAcross(t)
+	}
+	b.mapped.Store(t, result)
+	return result
+}
+
+// structAcross maps an unnamed struct, such as an rdd.Pair. Reflection cannot
+// find the other side's type if a field is private or embedded.
+func (b *bridge) structAcross(t reflect.Type) reflect.Type {
+	var fields []reflect.StructField
+	for f := range t.Fields() {
+		if !f.IsExported() || f.Anonymous {
+			return t
+		}
+		f.Type = b.across(f.Type)
+		fields = append(fields, f)
+	}
+	return reflect.StructOf(fields)
+}
+
+// differs reports whether err, or an error that it wraps, has another type on
+// the other side. It calls none of the user's methods.
+func (b *bridge) differs(err any) bool {
+	t := reflect.TypeOf(err)
+	if t == nil || !isWrapper(t) {
+		return t != nil && b.across(t) != t
+	}
+	switch err := err.(type) {
+	case interface{ Unwrap() error }:
+		return b.differs(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		return slices.ContainsFunc(err.Unwrap(), func(wrapped error) bool { return b.differs(wrapped) })
+	}
+	return false
+}
+
+// isWrapper reports whether t is an error of package fmt or errors, which may wrap the user's.
+func isWrapper(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && isImmutable(t) && t.Implements(reflect.TypeFor[error]())
+}
+
+// isSimple reports whether a value of t means the same under any type of its
+// layout. An interface names its type, a map hashes a struct by its type, and
+// functions and shared values have a stand-in in each tier.
+func (b *bridge) isSimple(t reflect.Type) bool {
+	if known, ok := b.simple.Load(t); ok {
+		return known.(bool)
+	}
+	simple := !contains(t, map[reflect.Type]bool{}, func(t reflect.Type) bool {
+		switch t.Kind() {
+		case reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
+			return true
+		case reflect.Map:
+			return t.Key().Kind() == reflect.Struct || t.Key().Kind() == reflect.Array
+		}
+		return isSharedValue(t)
+	})
+	b.simple.Store(t, simple)
+	return simple
+}
+
+// contains reports whether is accepts t or a type that a value of t can lead to.
+func contains(t reflect.Type, seen map[reflect.Type]bool, is func(reflect.Type) bool) bool {
+	if seen[t] || isImmutable(t) {
+		return false
+	}
+	if seen[t] = true; is(t) {
+		return true
+	}
+	switch t.Kind() {
+	case reflect.Map:
+		return contains(t.Key(), seen, is) || contains(t.Elem(), seen, is)
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return contains(t.Elem(), seen, is)
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if contains(f.Type, seen, is) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isImmutable reports whether values of t are safe to share between tasks. It
+// accepts more than package column shares between records, because whatever
+// that shares cannot be sent to another process by value.
+func isImmutable(t reflect.Type) bool {
+	switch t {
+	case reflect.TypeFor[time.Time](), reflect.TypeFor[*time.Location](), reflect.TypeFor[*regexp.Regexp](),
+		reflect.TypeFor[*strings.Replacer](), reflect.TypeFor[*unicode.RangeTable](), reflect.TypeOf(reflect.TypeFor[int]()):
+		return true
+	}
+	if t.Kind() != reflect.Pointer {
+		return t.PkgPath() == "unique" // compared by identity; netip.Addr holds one
+	}
+	// Errors are compared by identity, and templates are made to be shared.
+	path := t.Elem().PkgPath()
+	return path == "errors" || path == "fmt" || path == "text/template" || path == "html/template"
+}
+
+func isSharedValue(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && (t.Implements(reflect.TypeFor[fn.Accumulator]()) || t.Implements(reflect.TypeFor[fn.Broadcast]()))
+}
