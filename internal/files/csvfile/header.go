@@ -2,6 +2,7 @@ package csvfile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -247,7 +248,7 @@ func (l *layout) byHeader(header sampleRow, g guess, task *scan.Task, place scan
 		case g.matched == 0 && task.Separator == 0:
 			return fmt.Errorf("%s, or see rdd.NoHeader and rdd.Separator", missing)
 		case g.matched == 0 || !nullable(f.Type):
-			return fmt.Errorf("%s", missing)
+			return errors.New(missing)
 		}
 		l.warnings = append(l.warnings, missing+". It is left nil")
 	}

@@ -26,7 +26,7 @@ func Struct(fields []Proposal, tag string) string {
 		folded[Fold(f.Column)]++
 	}
 	for i, f := range fields {
-		stem := Identifier(f.Column, "Column"+strconv.Itoa(i+1))
+		stem := identifier(f.Column, "Column"+strconv.Itoa(i+1))
 		name := stem
 		for n := 2; taken[name]; n++ {
 			name = stem + strconv.Itoa(n)
@@ -55,8 +55,8 @@ func Declare(name, typ string) (string, error) {
 	return string(source), err
 }
 
-// Identifier makes an exported Go name of the words in s.
-func Identifier(s, otherwise string) string {
+// identifier makes an exported Go name of the words in s.
+func identifier(s, otherwise string) string {
 	var b strings.Builder
 	for _, word := range strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		switch upper := strings.ToUpper(word); upper {

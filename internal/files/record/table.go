@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -51,7 +52,7 @@ func Columns(types []reflect.Type, names []string, tag string) []Column {
 // CheckColumns fails unless there are columns, each with a name of its own.
 func CheckColumns(columns []Column) error {
 	if len(columns) == 0 {
-		return fmt.Errorf("the records have no fields to save")
+		return errors.New("the records have no fields to save")
 	}
 	fields := make([]Field, len(columns))
 	for i, c := range columns {

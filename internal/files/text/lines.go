@@ -35,25 +35,34 @@ func CountBreaks(s string) int {
 	return n
 }
 
+// EachBlock calls use with each block of a split's lines. Use keeps *unread at
+// the length of what is left from the current line on, for the task's Where.
+func (f *File) EachBlock(split scan.Split, use func(block string, unread *int) error) error {
+	start, end, err := f.Bounds(split)
+	if err != nil {
+		return err
+	}
+	blocks, unread := f.Blocks(start, end), 0
+	f.task.Where = func() scan.Place { return blocks.Place(unread) }
+	for {
+		block, err := blocks.Next()
+		if block == "" {
+			return err
+		}
+		if err := use(block, &unread); err != nil {
+			return err
+		}
+	}
+}
+
 // ReadLines adds the lines of a split to a batch of strings.
 func ReadLines(task *scan.Task, split scan.Split, batch *scan.Batch) error {
 	return With(task, split.File, func(f *File) error {
-		start, end, err := f.Bounds(split)
-		if err != nil {
-			return err
-		}
-		blocks := f.Blocks(start, end)
 		lines := batch.Records.Interface().([]string)
-		unread := 0
-		task.Where = func() scan.Place { return blocks.Place(unread) }
-		for {
-			block, err := blocks.Next()
-			if block == "" {
-				return err
-			}
+		return f.EachBlock(split, func(block string, unread *int) error {
 			onlyLF := strings.IndexByte(block, '\r') < 0 && block[len(block)-1] == '\n'
 			for block != "" {
-				unread = len(block)
+				*unread = len(block)
 				if onlyLF {
 					i := strings.IndexByte(block, '\n')
 					lines[batch.N], block = block[:i], block[i+1:]
@@ -66,6 +75,7 @@ func ReadLines(task *scan.Task, split scan.Split, batch *scan.Batch) error {
 					return err
 				}
 			}
-		}
+			return nil
+		})
 	})
 }
