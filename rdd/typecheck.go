@@ -205,6 +205,7 @@ func convertsExactly(v reflect.Value, t reflect.Type) bool {
 	if v.CanFloat() && converted.CanFloat() {
 		return true
 	}
-	isNumber := converted.CanInt() || converted.CanFloat() || converted.CanUint() && (!v.CanInt() || v.Int() >= 0)
-	return isNumber && converted.Convert(v.Type()).Equal(v)
+	isNumber := converted.CanInt() || converted.CanFloat() || converted.CanUint()
+	wraps := v.CanInt() && v.Int() < 0 && converted.CanUint() || v.CanUint() && converted.CanInt() && converted.Int() < 0
+	return isNumber && !wraps && converted.Convert(v.Type()).Equal(v)
 }
