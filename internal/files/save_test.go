@@ -1,6 +1,7 @@
 package files_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rddsh/rddsh/internal/running"
 	"github.com/rddsh/rddsh/rdd"
 )
 
@@ -148,6 +150,47 @@ func TestSavesHarmNothing(t *testing.T) {
 	equal(t, rdd.Collect[string](sc.TextFile("out")), []string{"7", "8"})
 }
 
+func TestAnInterruptedSaveLeavesNothing(t *testing.T) {
+	sc := start(t)
+	sc.Range(0, 2, 1).SaveAsTextFile("out")
+	write(t, "one.txt", "old\n")
+	interrupt(t, sc, func(r *rdd.RDD) { r.SaveAsParquet("new") })
+	interrupt(t, sc, func(r *rdd.RDD) { r.SaveAsCSV("out", rdd.Overwrite) })
+	interrupt(t, sc, func(r *rdd.RDD) { r.SaveAsTextFile("one.txt", rdd.Overwrite, rdd.SingleFile) })
+	equal(t, names(t, "."), []string{"one.txt", "out"})
+	equal(t, names(t, "out"), []string{"_SUCCESS", "part-00000"})
+	equal(t, rdd.Collect[string](sc.TextFile("one.txt,out")), []string{"old", "0", "1"})
+}
+
+// interrupt stops a save as Ctrl-C does, when some parts are whole and the last is half written.
+func interrupt(t *testing.T, sc shell, save func(*rdd.RDD)) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	numbers := sc.Range(0, 200_000, 4).Map(func(n int) int {
+		if n == 175_000 {
+			cancel()
+		}
+		return n
+	})
+	stopped := make(chan any)
+	go func() {
+		defer func() { stopped <- recover() }()
+		running.Bind(ctx)
+		save(numbers)
+	}()
+	equal(t, <-stopped, any(running.Stop{Cause: context.Canceled}))
+}
+
+func TestAParquetSaveRepeats(t *testing.T) {
+	sc := start(t)
+	for _, name := range []string{"a", "b"} {
+		sc.Parallelize(samples(300)).SaveAsParquet(name, rdd.SingleFile)
+	}
+	saved := rdd.CollectAsMap[string, []byte](sc.BinaryFiles("a,b"))
+	equal(t, slices.Equal(saved["a"], saved["b"]), true)
+}
+
 func TestParquetReadsOnlyTheStructsColumns(t *testing.T) {
 	sc := start(t)
 	random := rand.New(rand.NewPCG(7, 8))
@@ -172,6 +215,7 @@ func TestParquetReadsOnlyTheStructsColumns(t *testing.T) {
 	fails(t, func() { sc.Parquet(write(t, "b.parquet", "a,b\n")).Count() }, "b.parquet cannot be read as Parquet")
 }
 
+// parquet-go prints a warning of its own where the damage is to a page's count of values.
 func TestDamagedParquetIsAnErrorOfTheFile(t *testing.T) {
 	sc := start(t)
 	sc.Parallelize(samples(20)).SaveAsParquet("a.parquet", rdd.SingleFile)

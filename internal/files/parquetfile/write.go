@@ -6,6 +6,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -247,12 +248,27 @@ func (w *Writer) describeMap(t reflect.Type, depth int) (parquet.Node, shredder,
 		if v.Len() == 0 {
 			empty(present, repeat)
 		}
-		for key, value := range v.Seq2() {
-			shredKey(record.Addressable(key), present+1, repeat)
-			shredValue(record.Addressable(value), present+1, repeat)
+		for _, e := range sortedEntries(v) {
+			shredKey(e.key, present+1, repeat)
+			shredValue(e.value, present+1, repeat)
 			repeat = depth
 		}
 	}, nil
+}
+
+type mapEntry struct {
+	order      string
+	key, value reflect.Value
+}
+
+// sortedEntries orders a map by its keys' text, so that a save repeats byte for byte.
+func sortedEntries(m reflect.Value) []mapEntry {
+	entries := make([]mapEntry, 0, m.Len())
+	for key, value := range m.Seq2() {
+		entries = append(entries, mapEntry{fmt.Sprint(key), record.Addressable(key), record.Addressable(value)})
+	}
+	slices.SortFunc(entries, func(a, b mapEntry) int { return strings.Compare(a.order, b.order) })
+	return entries
 }
 
 // leaf returns a nil node for a type that is not stored as one value.

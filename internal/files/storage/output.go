@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -13,6 +14,9 @@ const successMarker = "_SUCCESS"
 
 // stagingPrefix starts with a dot, so that readers of the parent folder skip it.
 const stagingPrefix = ".rddsh-saving-"
+
+// errHalfPublished is followed by the staged output, which may now be the only whole copy.
+var errHalfPublished = errors.New("it may now be incomplete, and the whole new output is kept at")
 
 // A Target is where a save is to go.
 type Target struct {
@@ -31,6 +35,7 @@ type Output struct {
 	target Target
 	path   string
 	sys    system
+	keep   bool // Staging, since publishing it broke off
 }
 
 // Begin checks that the target may be written, and makes its staging folder.
@@ -127,6 +132,7 @@ func (o *Output) Commit(ctx context.Context, firstPart string) error {
 		return named(o.target.Name, err)
 	}
 	if err := o.sys.publish(context.WithoutCancel(ctx), staged, o.path); err != nil {
+		o.keep = errors.Is(err, errHalfPublished)
 		return named(o.target.Name, err)
 	}
 	return nil
@@ -134,5 +140,8 @@ func (o *Output) Commit(ctx context.Context, firstPart string) error {
 
 // Discard removes whatever has not been published.
 func (o *Output) Discard(ctx context.Context) error {
+	if o.keep {
+		return nil
+	}
 	return o.sys.removeAll(context.WithoutCancel(ctx), o.Staging)
 }

@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +16,7 @@ func InObjectStore(paths string) bool { return strings.Contains(paths, s3Prefix)
 // keys come from the environment or the credentials file, and from nowhere
 // else: above all, not from an instance metadata address.
 func keys() *credentials.Credentials {
-	return credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}})
+	return credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{Filename: credentialsFile()}})
 }
 
 // Settings are the AWS variables that let another process reach the object
@@ -49,4 +51,14 @@ func (s Settings) Adopt(own []string) error {
 		}
 	}
 	return nil
+}
+
+// credentialsFile is named so that the client leaves ~/.aws/config alone, whose
+// profiles would have it run programs and call sign-on services.
+func credentialsFile() string {
+	usual := os.DevNull
+	if home, err := os.UserHomeDir(); err == nil {
+		usual = filepath.Join(home, ".aws", "credentials")
+	}
+	return cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), usual)
 }

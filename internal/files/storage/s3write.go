@@ -1,0 +1,130 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// write goes through a local file, from which the client can retry any part.
+func (s s3) write(ctx context.Context, path string, fill func(io.Writer) error) error {
+	file, err := os.CreateTemp("", "rddsh-upload-")
+	if err != nil {
+		return err
+	}
+	defer func() {
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}()
+	if err := fill(file); err != nil {
+		return err
+	}
+	bucket, key := locate(path)
+	if _, err = s.client.FPutObject(ctx, bucket, key, file.Name(), minio.PutObjectOptions{}); missing(explainS3(err)) {
+		return fmt.Errorf("there is no bucket %q", bucket)
+	}
+	return explainS3(err)
+}
+
+func (s3) resolve(path string) string { return path }
+
+func (s s3) stage(ctx context.Context, target string) (string, error) {
+	bucket, key := locate(target)
+	if key == "" {
+		return "", errors.New("a save needs a name within the bucket, as in s3://bucket/output")
+	}
+	if exists, err := s.client.BucketExists(ctx, bucket); err == nil && !exists {
+		return "", fmt.Errorf("there is no bucket %q", bucket)
+	}
+	return strings.TrimSuffix(target, base(target)) + stagingPrefix + rand.Text(), nil
+}
+
+// publish cannot be one step in an object store. The marker goes first and
+// comes back last, so that it never stands over a mixture.
+func (s s3) publish(ctx context.Context, staged, target string) error {
+	parts, err := s.children(ctx, staged)
+	if err != nil {
+		return err
+	}
+	old, err := s.children(ctx, target)
+	if err != nil {
+		return err
+	}
+	marker := join(target, successMarker)
+	if len(old) > 0 {
+		if err := s.remove(ctx, marker); err != nil {
+			return err
+		}
+		old = slices.DeleteFunc(old, func(e entry) bool { return e.Path == marker })
+	}
+	if len(parts) == 0 { // staged is one object
+		err = s.replace(ctx, map[string]string{target: staged}, old)
+	} else {
+		sources := map[string]string{}
+		for _, part := range parts {
+			sources[join(target, base(part.Path))] = part.Path
+		}
+		delete(sources, marker)
+		if err = s.replace(ctx, sources, old); err == nil {
+			err = s.copy(ctx, join(staged, successMarker), marker)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w; %w %s", err, errHalfPublished, staged)
+	}
+	return nil
+}
+
+// replace copies each path from its source, and then removes the other old objects.
+func (s s3) replace(ctx context.Context, sources map[string]string, old []entry) error {
+	for _, path := range slices.Sorted(maps.Keys(sources)) {
+		if err := s.copy(ctx, sources[path], path); err != nil {
+			return err
+		}
+	}
+	for _, e := range old {
+		if sources[e.Path] == "" {
+			if err := s.remove(ctx, e.Path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s s3) copy(ctx context.Context, from, to string) error {
+	var source minio.CopySrcOptions
+	var target minio.CopyDestOptions
+	source.Bucket, source.Object = locate(from)
+	target.Bucket, target.Object = locate(to)
+	object, err := s.client.StatObject(ctx, source.Bucket, source.Object, minio.StatObjectOptions{})
+	const largestCopy = 5 << 30
+	if err == nil && object.Size <= largestCopy {
+		_, err = s.client.CopyObject(ctx, target, source)
+	} else if err == nil {
+		_, err = s.client.ComposeObject(ctx, target, source)
+	}
+	return explainS3(err)
+}
+
+func (s s3) remove(ctx context.Context, path string) error {
+	bucket, key := locate(path)
+	return explainS3(s.client.RemoveObject(ctx, bucket, key, minio.RemoveObjectOptions{}))
+}
+
+func (s s3) removeAll(ctx context.Context, folder string) error {
+	entries, err := s.children(ctx, folder)
+	for _, e := range entries {
+		err = cmp.Or(err, s.remove(ctx, e.Path))
+	}
+	return err
+}
