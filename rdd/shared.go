@@ -30,7 +30,7 @@ func (sc *Context) Broadcast(value any) *Broadcast {
 	if value != nil {
 		value = s.constant("value", value, reflect.TypeOf(value)).Index(0).Interface()
 	}
-	return &Broadcast{value: value}
+	return &Broadcast{broadcastMark{}, value}
 }
 
 // Value returns the value, to be asserted to its type: b.Value().(map[string]int).

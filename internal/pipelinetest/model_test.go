@@ -91,7 +91,12 @@ func or0(p *int) int { if p == nil { return 0 }; return *p }
 
 var transformations = []transformation{
 	{`r.Map(func(k, v int) (int, int) { return v % 4000, k })`, eachRecord(func(x record) []record { return []record{{x.value % 4000, x.key}} })},
-	{`r.Filter(func(k, v int) bool { return (k+v)%3 != 0 })`, eachRecord(func(x record) []record { return []record{x}[:min((x.key+x.value)%3*((x.key+x.value)%3), 1)] })},
+	{`r.Filter(func(k, v int) bool { return (k+v)%3 != 0 })`, eachRecord(func(x record) []record {
+		if (x.key+x.value)%3 == 0 {
+			return nil
+		}
+		return []record{x}
+	})},
 	{`r.FlatMapValues(func(v int) []int { return []int{v, -v}[:v&1*2] })`, eachRecord(func(x record) []record { return []record{x, {x.key, -x.value}}[:x.value&1*2] })},
 	{`r.Repartition(n)`, unchanged},
 	{`r.Coalesce(n)`, unchanged},

@@ -54,7 +54,10 @@ func TestRandomPipelinesMatchTheModel(t *testing.T) {
 			if err := session.Run(t.Context(), prelude+fmt.Sprintf("sc.SetCheckpointDir(%q)", t.TempDir())); err != nil {
 				t.Fatal(err)
 			}
-			if err := session.Run(t.Context(), "sc.Range(0, 1).Reduce(add)"); err != nil && os.Getenv("CI") == "" {
+			if err := session.Run(t.Context(), "sc.Range(0, 1).Reduce(add)"); err != nil {
+				if setting.options.Compile == "never" || os.Getenv("CI") == "true" {
+					t.Fatal(err)
+				}
 				t.Skip("cannot compile here: ", err)
 			}
 			rapid.Check(t, func(rt *rapid.T) {
