@@ -25,21 +25,23 @@ type Graph interface {
 // columns, named by their `viz` tag if they have one. It keeps 1,000 rows.
 func Table(data any) View { return render.Table(data) }
 
-// A Chart is a bar, line or scatter chart.
-type Chart struct{ chart *render.Chart }
+// A Chart is a bar, line or scatter chart. It is a View.
+type Chart struct{ chart }
+
+type chart = render.Chart
 
 // Bar returns a bar chart of what an action returned: a map, in key order, a
 // slice of records or of numbers, or a histogram. The key, or a record's first
 // column, names each bar, and each further column of numbers is a series.
 // It panics with an error if there is nothing to draw, or over 500 bars.
-func Bar(data any) *Chart { return &Chart{render.Bar(data)} }
+func Bar(data any) *Chart { return &Chart{*render.Bar(data)} }
 
 // Line returns a line chart of up to 50,000 points, from data as Bar takes it.
 // Points keyed by number or time are joined in the order of their keys.
-func Line(data any) *Chart { return &Chart{render.Line(data)} }
+func Line(data any) *Chart { return &Chart{*render.Line(data)} }
 
 // Scatter returns a scatter chart of up to 50,000 points, from data as Bar takes it.
-func Scatter(data any) *Chart { return &Chart{render.Scatter(data)} }
+func Scatter(data any) *Chart { return &Chart{*render.Scatter(data)} }
 
 // Title sets the chart's title, and returns the chart.
 func (c *Chart) Title(title string) *Chart {
@@ -59,9 +61,3 @@ func (c *Chart) Save(path string) { c.chart.Save(path) }
 
 // SVG returns a picture of the chart, or of why it cannot be drawn.
 func (c *Chart) SVG() string { return c.chart.SVG() }
-
-// String draws the chart with characters.
-func (c *Chart) String() string { return c.chart.String() }
-
-// View returns the chart as a cell shows it.
-func (c *Chart) View() View { return c.chart }

@@ -16,8 +16,8 @@ type frame struct {
 }
 
 // frameOf arranges at most limit rows of data. A value that is no collection is one row.
-func frameOf(data reflect.Value, limit int) frame {
-	data = indirect(data)
+func frameOf(value reflect.Value, limit int) frame {
+	data := indirect(value)
 	var f frame
 	switch data.Kind() {
 	case reflect.Map:
@@ -41,7 +41,7 @@ func frameOf(data reflect.Value, limit int) frame {
 	case reflect.Invalid:
 	default:
 		f.total, f.rows = 1, make([][]reflect.Value, 1)
-		f.addRecords("Value", data.Type(), []reflect.Value{data})
+		f.addRecords("Value", value.Type(), []reflect.Value{value}) // a pointer may have its own text
 	}
 	return f
 }

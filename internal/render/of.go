@@ -33,7 +33,7 @@ func Of(value any) (view View) {
 	switch x := value.(type) {
 	case Viewer:
 		return x.View()
-	case View:
+	case styledView: // a record that happens to have an HTML method must stay text
 		return x
 	case time.Time:
 		return Plain(x.Round(0).String())

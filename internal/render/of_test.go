@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -82,6 +83,10 @@ func TestOf(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { wantText(t, Of(c.value).String(), c.want) })
 	}
+}
+
+func TestATableOfOneValueKeepsItsOwnText(t *testing.T) {
+	wantText(t, fmt.Sprint(Table(errors.New("boom")).Headers, Table(&pair{"a", 1}).Headers), "[Value] [Key Value]")
 }
 
 func TestLongValuesSayTheyAreCut(t *testing.T) {

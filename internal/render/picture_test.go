@@ -85,7 +85,7 @@ w1 │xxxx    ▒▒▒▒▒▒▒▒▒│
 █ map  ▒ sum  x failed`},
 		"stack": {Stack(Plain("a"), nil, Plain("b")), "a\nb"},
 	} {
-		t.Run(name, func(t *testing.T) { wantText(t, c.view.text(Style{Width: 22}), c.want) })
+		t.Run(name, func(t *testing.T) { wantText(t, Text(c.view, Style{Width: 22}), c.want) })
 	}
 }
 
@@ -233,7 +233,7 @@ func wantRefusal(t *testing.T, want string, f func()) {
 
 func TestChartsDrawAwkwardNumbers(t *testing.T) {
 	for _, data := range [][]float64{{0}, {3, 3}, {math.NaN()}, {1, math.Inf(1), -2}, {-1e308, 1e308}, {1e-320, 0}, {1e18, 1e18}} {
-		for _, c := range []*Chart{Bar(data), Line(data), Scatter(data)} {
+		for _, c := range []*Chart{Bar(data), Line(data), Scatter(data), {}} {
 			svg := c.SVG()
 			if svgText(t, svg); strings.Contains(svg, "NaN") || c.String() == "" {
 				t.Errorf("%s of %v:\n%s", c.kind, data, svg)

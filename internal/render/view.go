@@ -15,18 +15,28 @@ type Style struct {
 	Color bool
 }
 
-// A View is something to show. Users know it as viz.View, so its exported methods are promised.
+// A View is something to show. Users know it as viz.View, so its methods are promised.
 type View interface {
-	text(Style) string
 	// HTML is the view for a notebook, or "" if the text says it all. It uses
 	// only what Jupyter keeps in an untrusted notebook.
 	HTML() string
-	// String is Text with no colour and no limit on width.
+	// String is the view as text, with no colour and no limit on width.
 	String() string
 }
 
+// A styledView is one of this package's views.
+type styledView interface {
+	View
+	text(Style) string
+}
+
 // Text returns a view as a terminal shows it, with no final newline.
-func Text(v View, style Style) string { return v.text(style) }
+func Text(v View, style Style) string {
+	if ours, ok := v.(styledView); ok {
+		return ours.text(style)
+	}
+	return Escape(v.String())
+}
 
 // A Picture is a view that can be drawn.
 type Picture interface {
@@ -66,7 +76,7 @@ func (s stack) String() string { return s.text(Style{}) }
 func (s stack) text(style Style) string {
 	parts := make([]string, len(s))
 	for i, v := range s {
-		parts[i] = v.text(style)
+		parts[i] = Text(v, style)
 	}
 	return strings.Join(parts, "\n")
 }
