@@ -123,6 +123,9 @@ func startLocalKernel(t testing.TB) *localKernel {
 			defer time.AfterFunc(patience, func() { _ = k.cmd.Process.Kill() }).Stop()
 			check(t, k.cmd.Wait())
 		}
+		for _, socket := range k.sockets { // only now: closing one fails a Send that has yet to return
+			_ = socket.Close()
+		}
 	})
 	k.dial(wire.IOPub, zmq4.NewSub, at.IOPubPort)
 	check(t, k.sockets[wire.IOPub].SetOption(zmq4.OptionSubscribe, ""))
@@ -142,7 +145,6 @@ func (k *localKernel) dial(channel wire.Channel, open func(context.Context, ...z
 	check(k.t, socket.Dial(fmt.Sprintf("tcp://127.0.0.1:%d", port)))
 	k.sockets[channel] = socket
 	go func() {
-		defer socket.Close() //nolint:errcheck // the kernel has gone
 		for {
 			frames, err := socket.Recv()
 			if err != nil {
