@@ -42,14 +42,10 @@ Flags, for every mode:
 In the shell, :help lists the commands.
 `
 
-// ballastSize keeps the collector from running every few megabytes while a job
-// streams records through a small heap. Untouched, it takes no real memory.
-const ballastSize = 48 << 20
-
 func main() {
-	ballast := make([]byte, ballastSize)
+	done := tuneHeap()
 	code := run(os.Args[1:])
-	runtime.KeepAlive(ballast)
+	done()
 	os.Exit(code)
 }
 

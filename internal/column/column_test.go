@@ -151,6 +151,9 @@ func TestKeys(t *testing.T) {
 	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64() >> r.IntN(64) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(3000) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) int { return r.IntN(4000) << (r.IntN(2000) / 1999 * 30) }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) int { return r.IntN(4000)*16 - 7 + r.IntN(3000)/2999*4 }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(8) << 61 }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(3)<<62 | r.Uint64N(500) }, cmp.Compare)
 	checkKeys(t, text, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) float64 {
 		return []float64{math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), r.NormFloat64()}[r.IntN(7)]

@@ -1,60 +1,79 @@
 package column
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // A denseTable is a Table's form while its keys are numbers that lie close
 // together, as ids do: an array indexed by the key, with no hashing or collisions.
 type denseTable struct {
-	slots     []int32 // each slot plus one, or 0; nil while the table is hashed
-	base      uint64  // the key of slots[0]
-	low, high uint64  // the extremes of all keys so far, in either form
+	slots []int32 // each slot plus one, or 0; nil while the table is hashed
+	base  uint64  // the key of slots[0]
+	// stride is the number of low bits that all keys share, as those of one hash partition do.
+	stride int
 }
 
-// maxSparseness is the most array elements for each key. An array that sparse
-// is still no larger than the hash table would be.
-const maxSparseness = 8
+// place is past any array for a key that is off the stride.
+func (d *denseTable) place(word uint64) uint64 { return bits.RotateLeft64(word-d.base, -d.stride) }
 
-// makeDense readies the array for some more keys, which may make n in all. It
-// reports false if they are too far apart.
+// worthAnArray reports whether n keys may have an array of span elements. At 8
+// for each it is no larger than the hash table would be. A small one may be
+// sparser, since its keys have likely only begun to come.
+func worthAnArray(span uint64, n int) bool { return span <= uint64(max(8*n, min(64*n, 1<<19))) }
+
+// makeDense makes an array for the keys so far and some more, which may make n
+// in all. It reports false if they are too far apart.
 func (t *Table) makeDense(words []uint64, n int) bool {
-	d := &t.dense
-	low, high := d.low, d.high
-	if t.count == 0 {
-		low, high = math.MaxUint64, 0
-	}
+	low, high, differing := uint64(math.MaxUint64), uint64(0), uint64(0)
+	note := func(w uint64) { low, high, differing = min(low, w), max(high, w), differing|(w^words[0]) }
 	for _, w := range words {
-		low, high = min(low, w), max(high, w)
+		note(w)
 	}
-	d.low, d.high = low, high
-	if size := uint64(len(d.slots)); low-d.base < size && high-d.base < size {
-		return true
+	if !worthAnArray((high-low)>>bits.TrailingZeros64(differing), n) {
+		return false // without a pass over a large hash table
 	}
-	// A hash table changes form only when it would have to grow anyway.
-	span := high - low
-	if low > high || span > maxSparseness*uint64(n) || 3*n < 2*len(t.entries) {
+	for e := range t.all {
+		note(e.word)
+	}
+	stride := bits.TrailingZeros64(differing) % 64
+	span := (high - low) >> stride
+	if !worthAnArray(span, n) {
 		return false
 	}
 	// Room on both sides keeps keys that creep one way from rebuilding it each batch.
 	margin := span/4 + 1
-	grown := denseTable{make([]int32, span+1+2*margin), low - margin, low, high}
+	if span+2*margin >= math.MaxUint64>>stride { // the array would wrap around and meet itself
+		return false
+	}
+	grown := denseTable{make([]int32, span+1+2*margin), low - margin<<stride, stride}
 	for e := range t.all {
-		grown.slots[e.word-grown.base] = e.slot + 1
+		grown.slots[grown.place(e.word)] = e.slot + 1
 	}
 	t.entries, t.dense = nil, grown
 	return true
 }
 
-func (t *Table) insertDense(words []uint64, slots, fresh []int32) []int32 {
-	array, base := t.dense.slots, t.dense.base
-	slots = slots[:len(words)]
+// find sets each key's slot, or -1, and reports whether the array has a place for every one.
+func (d denseTable) find(words []uint64, slots []int32) (placed bool) {
+	placed, slots = true, slots[:len(words)]
 	for i, w := range words {
-		slots[i] = array[w-base] - 1
+		if at := d.place(w); at < uint64(len(d.slots)) {
+			slots[i] = d.slots[at] - 1
+		} else {
+			slots[i], placed = -1, false
+		}
 	}
-	for i, slot := range slots {
+	return placed
+}
+
+// insertDense gives a slot to each key for which find had none.
+func (t *Table) insertDense(words []uint64, slots, fresh []int32) []int32 {
+	for i, slot := range slots[:len(words)] {
 		if slot >= 0 {
 			continue
 		}
-		at := &array[words[i]-base]
+		at := &t.dense.slots[t.dense.place(words[i])]
 		if *at == 0 {
 			t.count++
 			*at, fresh = t.count, append(fresh, int32(i))
@@ -62,12 +81,4 @@ func (t *Table) insertDense(words []uint64, slots, fresh []int32) []int32 {
 		slots[i] = *at - 1
 	}
 	return fresh
-}
-
-func (d *denseTable) find(words []uint64, slots []int32) {
-	for i, w := range words {
-		if slots[i] = -1; w-d.base < uint64(len(d.slots)) {
-			slots[i] = d.slots[w-d.base] - 1
-		}
-	}
 }

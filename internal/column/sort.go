@@ -6,42 +6,94 @@ import (
 	"slices"
 )
 
-// A ranked is a key's position, and the word that orders it in the current pass.
-type ranked struct {
-	word     uint64
-	position int32
-}
-
 // SortBytes is the working memory that Order needs for each key.
-const SortBytes = 2*16 + 8 + 4
+const SortBytes = 3*8 + 4
+
+// A sorter orders items, each one word: a key's position in the low bits, and
+// above that as much of the key as fits. Items that tie on that part are sorted
+// again by the next.
+type sorter struct {
+	keys *Keys
+	low  uint   // the number of bits that hold the position
+	flip uint64 // all ones to descend
+}
 
 // Order returns the positions of the keys in sorted order. Equal keys keep theirs.
 func (k *Keys) Order(descending bool) []int32 {
 	n := k.Len()
-	items, spare := make([]ranked, n), make([]ranked, n)
+	s, items, spare := sorter{keys: k, low: uint(bits.Len(uint(n)))}, make([]uint64, n), make([]uint64, n)
+	if descending {
+		s.flip = ^s.flip
+	}
 	for i := range items {
-		// Reversing before and after an ascending sort keeps it stable.
-		position := i
-		if descending {
-			position = n - 1 - i
-		}
-		if items[i].position = int32(position); !k.Wide {
-			items[i].word = k.Words[position]
-		}
+		items[i] = uint64(i)
 	}
 	if k.Wide {
-		sortTexts(k.Texts, items, spare, 0)
+		s.sortTexts(items, spare, 0)
 	} else {
-		radixSort(items, spare)
+		s.sortWords(items, spare)
 	}
 	order := make([]int32, n)
 	for i, item := range items {
-		order[i] = item.position
-	}
-	if descending {
-		slices.Reverse(order)
+		order[i] = int32(s.position(item))
 	}
 	return order
+}
+
+func (s *sorter) position(item uint64) uint64 { return item & (1<<s.low - 1) }
+
+// eachTie passes on each run of several items that have the same part of their keys.
+func (s *sorter) eachTie(items, spare []uint64, sort func(items, spare []uint64)) {
+	for start, end := 0, 0; start < len(items); start = end {
+		for end < len(items) && items[end]>>s.low == items[start]>>s.low {
+			end++
+		}
+		if end-start > 1 {
+			sort(items[start:end], spare[start:end])
+		}
+	}
+}
+
+func (s *sorter) sortWords(items, spare []uint64) {
+	least, most := ^uint64(0), uint64(0)
+	for _, item := range items {
+		word := s.keys.Words[s.position(item)] ^ s.flip
+		least, most = min(least, word), max(most, word)
+	}
+	dropped := max(0, bits.Len64(most-least)+int(s.low)-64)
+	for i, item := range items {
+		position := s.position(item)
+		items[i] = ((s.keys.Words[position]^s.flip)-least)>>dropped<<s.low | position
+	}
+	if s.radixSort(items, spare); dropped > 0 {
+		s.eachTie(items, spare, s.sortWords)
+	}
+}
+
+// sortTexts sorts texts that agree in their first depth bytes.
+func (s *sorter) sortTexts(items, spare []uint64, depth int) {
+	rest := func(item uint64) string { return s.keys.Texts[s.position(item)][depth:] }
+	if len(items) <= smallRun || depth > 256 {
+		slices.SortStableFunc(items, func(a, b uint64) int { return cmp.Compare(rest(a), rest(b)) * int(s.flip|1) })
+		return
+	}
+	const lengthBits = 3
+	width := (64 - int(s.low) - lengthBits) / 8
+	for i, item := range items {
+		text := rest(item)
+		text = text[:min(len(text), width)]
+		part := uint64(len(text)) // below the bytes, so that a prefix sorts first
+		for j := range len(text) {
+			part |= uint64(text[j]) << (lengthBits + 8*(width-1-j))
+		}
+		items[i] = (part^s.flip)<<s.low | s.position(item)
+	}
+	s.radixSort(items, spare)
+	s.eachTie(items, spare, func(items, spare []uint64) {
+		if len(rest(items[0])) >= width {
+			s.sortTexts(items, spare, depth+width)
+		}
+	})
 }
 
 const (
@@ -49,81 +101,59 @@ const (
 	radixBits = 11
 )
 
-// radixSort splits items on the highest bits in which their words differ, then
+// radixSort splits items on the highest bits in which their keys differ, then
 // sorts each part, which by then is small enough to stay in the cache.
-func radixSort(items, spare []ranked) {
+func (s *sorter) radixSort(items, spare []uint64) {
 	if len(items) <= smallRun {
 		insertionSort(items)
 		return
 	}
-	low, high := items[0].word, items[0].word
+	least, most := items[0], items[0]
 	for _, item := range items {
-		low, high = min(low, item.word), max(high, item.word)
+		least, most = min(least, item), max(most, item)
 	}
-	if low == high {
+	if least>>s.low == most>>s.low {
 		return
 	}
-	shift := uint(max(0, bits.Len64(high-low)-min(radixBits, bits.Len(uint(len(items))))))
-	ends := make([]int32, (high-low)>>shift+1)
+	least -= s.position(least)
+	shift := max(s.low, uint(max(0, bits.Len64(most-least)-min(radixBits, bits.Len(uint(len(items))))))) & 63
+	var counts [1 << radixBits]int32
+	ends := counts[:(most-least)>>shift+1]
 	for _, item := range items {
-		ends[(item.word-low)>>shift]++
+		ends[(item-least)>>shift]++
 	}
 	var total, largest int32
 	for digit, count := range ends {
 		ends[digit], total, largest = total, total+count, max(largest, count)
 	}
 	for _, item := range items {
-		end := &ends[(item.word-low)>>shift]
+		end := &ends[(item-least)>>shift]
 		spare[*end] = item
 		*end++
 	}
 	copy(items, spare)
 	switch {
-	case shift == 0:
+	case shift == s.low:
 	case largest <= smallRun:
 		insertionSort(items)
 	default:
 		start := int32(0)
 		for _, end := range ends {
-			radixSort(items[start:end], spare[start:end])
+			if end-start > 1 {
+				s.radixSort(items[start:end], spare[start:end])
+			}
 			start = end
 		}
 	}
 }
 
-func insertionSort(items []ranked) {
+func insertionSort(items []uint64) {
 	for i := 1; i < len(items); i++ {
 		item, j := items[i], i
-		for ; j > 0 && items[j-1].word > item.word; j-- {
+		for ; j > 0 && items[j-1] > item; j-- {
 			items[j] = items[j-1]
 		}
 		items[j] = item
-	}
-}
-
-// sortTexts sorts texts that agree up to depth by their next seven bytes, then
-// each run that still agrees by the seven after.
-func sortTexts(texts []string, items, spare []ranked, depth int) {
-	if len(items) <= smallRun || depth > 256 {
-		slices.SortStableFunc(items, func(a, b ranked) int { return cmp.Compare(texts[a.position][depth:], texts[b.position][depth:]) })
-		return
-	}
-	for i := range items {
-		rest := texts[items[i].position][depth:]
-		word := uint64(min(len(rest), 7)) // in the last byte, so that a prefix sorts first
-		for j := range min(len(rest), 7) {
-			word |= uint64(rest[j]) << (56 - 8*j)
-		}
-		items[i].word = word
-	}
-	radixSort(items, spare)
-	for start, end := 0, 0; start < len(items); start = end {
-		for end < len(items) && items[end].word == items[start].word {
-			end++
-		}
-		if end-start > 1 && byte(items[start].word) == 7 {
-			sortTexts(texts, items[start:end], spare[start:end], depth+7)
-		}
 	}
 }
 

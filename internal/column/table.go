@@ -82,8 +82,14 @@ func (t *Table) Bytes() int64 {
 // of each key that got a new slot.
 func (t *Table) Insert(keys *Keys, slots, fresh []int32) []int32 {
 	n := t.Len() + keys.Len()
-	if !keys.Wide && t.makeDense(keys.Words, n) {
-		return t.insertDense(keys.Words, slots, fresh)
+	if keys.Len() == 0 {
+		return fresh
+	}
+	// A hash table changes form only when it would have to grow anyway.
+	if !keys.Wide && !t.hasRoom(n) {
+		if t.dense.find(keys.Words, slots) || t.makeDense(keys.Words, n) && t.dense.find(keys.Words, slots) {
+			return t.insertDense(keys.Words, slots, fresh)
+		}
 	}
 	t.reserve(n)
 	return t.probe(keys, slots, fresh, true)
@@ -99,9 +105,11 @@ func (t *Table) Find(keys *Keys, slots []int32) {
 	t.probe(keys, slots, nil, false)
 }
 
+func (t *Table) hasRoom(n int) bool { return 3*n < 2*len(t.entries) }
+
 // reserve makes a hash table with room for n keys in all.
 func (t *Table) reserve(n int) {
-	if 3*n < 2*len(t.entries) {
+	if t.hasRoom(n) {
 		return
 	}
 	power := bits.Len(uint(n + n/2 + 1))
@@ -124,7 +132,7 @@ func (t *Table) all(yield func(entry) bool) {
 		}
 	}
 	for i, slot := range t.dense.slots {
-		if slot != 0 && !yield(entry{t.dense.base + uint64(i), 1, slot - 1}) {
+		if slot != 0 && !yield(entry{t.dense.base + uint64(i)<<t.dense.stride, 1, slot - 1}) {
 			return
 		}
 	}
