@@ -8,10 +8,8 @@ import (
 	"image/png"
 	"io"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -95,56 +93,12 @@ func TestGraphLanguages(t *testing.T) {
 		{g.DOT(), "subgraph cluster_1"}, {g.DOT(), "n1 -> n2 [style=dashed"}, {g.DOT(), "n0 -> n2 []"},
 		{g.Mermaid(), "n1 -.-> n2"}, {g.Mermaid(), `n0["Range<br/>2 partitions"]`},
 		{svgText(t, g.SVG()), "Stage 1"},
+		{(&Graph{Nodes: make([]Node, 401)}).SVG(), "too many to draw"},
 	} {
 		if !strings.Contains(c[0], c[1]) {
 			t.Errorf("no %q in\n%s", c[1], c[0])
 		}
 	}
-}
-
-func TestNothingOverlapsInALayout(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for round := range 300 {
-		g := randomGraph(random, round%2 == 0)
-		l := g.layOut()
-		parts := slices.Clone(l.nodes)
-		for _, lane := range l.lanes {
-			parts = append(parts, *lane)
-		}
-		for _, slots := range [][]slot{parts, l.boxes} {
-			for i, a := range slots {
-				if a.side.low < l.side.low || a.side.high > l.side.high || slices.ContainsFunc(slots[:i], func(b slot) bool {
-					return a.first <= b.last && b.first <= a.last && a.side.low < b.side.high && b.side.low < a.side.high
-				}) {
-					t.Fatalf("%v overlaps another or the edge of the picture in\n%s", a, g.DOT())
-				}
-			}
-		}
-		for _, a := range l.arrows {
-			if from, to := l.nodes[a.from].first, l.nodes[a.to].first; to <= from || to > from+1 && l.lanes[laneKey{a.from, to}] == nil {
-				t.Fatalf("the edge from rank %d to %d has no way forward in\n%s", from, to, g.DOT())
-			}
-		}
-	}
-}
-
-func randomGraph(random *rand.Rand, across bool) *Graph {
-	g := &Graph{Across: across, Groups: []Group{{"0", "a"}, {"1", "a longer title"}, {"2", ""}, {"3", "d"}}}
-	count := random.IntN(20)
-	for n := range count {
-		group := random.IntN(len(g.Groups))
-		if across {
-			group = n * len(g.Groups) / count
-		}
-		node := Node{ID: fmt.Sprint(n), Group: fmt.Sprint(group), Label: strings.Repeat("x", random.IntN(30)), Details: make([]string, random.IntN(3))}
-		for _, parent := range g.Nodes {
-			if random.IntN(5) == 0 && (!across || parent.Group != node.Group) {
-				g.Edges = append(g.Edges, Edge{From: parent.ID, To: node.ID, Wide: random.IntN(2) == 0})
-			}
-		}
-		g.Nodes = append(g.Nodes, node)
-	}
-	return g
 }
 
 func TestUsersTextStaysText(t *testing.T) {

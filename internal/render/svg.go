@@ -11,10 +11,8 @@ const letterWidth = 7
 // A canvas collects SVG elements.
 type canvas struct{ elements strings.Builder }
 
-func (c *canvas) text(x, y float64, anchor, text string) { c.styledText(x, y, anchor, text, 12, "") }
-
-func (c *canvas) styledText(x, y float64, anchor, text string, size int, attributes string) {
-	fmt.Fprintf(&c.elements, `<text x="%.1f" y="%.1f" text-anchor="%s" font-size="%d"%s>%s</text>`+"\n", x, y, anchor, size, attributes, htmlText(text))
+func (c *canvas) text(x, y float64, anchor, text string) {
+	fmt.Fprintf(&c.elements, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`+"\n", x, y, anchor, htmlText(text))
 }
 
 func (c *canvas) box(x, y, width, height float64, fill, tooltip string) {
@@ -25,7 +23,7 @@ func (c *canvas) box(x, y, width, height float64, fill, tooltip string) {
 // svg returns the document, on a white ground so that any theme suits it.
 func (c *canvas) svg(width, height float64) string {
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" `+
-		`font-family="Helvetica,Arial,sans-serif" fill="#333">`+"\n"+
+		`font-family="Helvetica,Arial,sans-serif" font-size="12" fill="#333">`+"\n"+
 		`<rect width="100%%" height="100%%" fill="white"/>`+"\n%s</svg>\n", width, height, c.elements.String())
 }
 
