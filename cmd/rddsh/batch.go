@@ -6,8 +6,8 @@ import (
 	"os"
 	"os/signal"
 
-	"github.com/rddsh/rddsh/internal/repl"
 	"github.com/rddsh/rddsh/interp"
+	"github.com/rddsh/rddsh/repl"
 )
 
 // interruptedStatus is what shells report for a process that SIGINT ended.

@@ -8,7 +8,7 @@ import (
 	"os/signal"
 	"slices"
 
-	"github.com/rddsh/rddsh/internal/kernel"
+	"github.com/rddsh/rddsh/kernel"
 	"github.com/rddsh/rddsh/rdd"
 )
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rddsh/rddsh/internal/render"
-	"github.com/rddsh/rddsh/internal/repl"
+	"github.com/rddsh/rddsh/repl"
 )
 
 const usage = `rddsh is a Go shell for Spark-style RDDs.

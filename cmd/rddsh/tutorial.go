@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rddsh/rddsh/internal/repl"
+	"github.com/rddsh/rddsh/repl"
 )
 
 func runTutorial(ctx context.Context, args []string, shared *sessionFlags) error {

@@ -1,0 +1,37 @@
+package kernel_test
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rddsh/rddsh/kernel/internal/wire"
+)
+
+func TestNoProcessOutlivesTheServer(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			s := startServer(t)
+			c := s.connect(s.startKernel(), "")
+			c.submit("cmd := exec.Command(\"sleep\", \"600\")\ncmd.Start()\nfmt.Println(os.Getpid(), cmd.Process.Pid)\nfor {}")
+			pids := strings.Fields(c.await(wire.Stream).Text)
+			equal(t, "processes", len(pids), 2)
+			check(t, s.cmd.Process.Signal(signal))
+			for _, pid := range pids {
+				eventually(t, "process "+pid+" ends", func() bool {
+					stat, err := os.ReadFile("/proc/" + pid + "/stat")
+					return err != nil || strings.Contains(string(stat), ") Z ")
+				})
+			}
+		})
+	}
+}
+
+func TestSIGINTInterruptsALocalKernel(t *testing.T) {
+	k := startLocalKernel(t)
+	id := k.submit("os.WriteFile(\"/dev/stdout\", []byte(\"going\"), 0)\nfor {}")
+	equal(t, "print", k.await(wire.Stream).Text, "going")
+	check(t, k.cmd.Process.Signal(os.Interrupt))
+	equal(t, "error", k.finish(id).reply.Ename, "Interrupted")
+}
