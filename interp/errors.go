@@ -97,7 +97,6 @@ const maxCallers = 5
 
 func (s *Session) explainPanic(p *lower.Panic, cause error) error {
 	e := &Error{Kind: "Panic", Message: "panic: " + decl.Plain(p.Error()), cause: cause}
-	hint := ""
 	var places []token.Position
 	if exit, ok := p.Value.(lower.Exit); ok {
 		if !exit.Fatal {
@@ -111,7 +110,7 @@ func (s *Session) explainPanic(p *lower.Panic, cause error) error {
 		}
 		e.Kind, e.Message = "JobError", decl.Plain(unplaced.Error())
 	} else if errors.Is(p, running.ErrStackOverflow) {
-		e.Message, hint = p.Error(), "check that the recursion has a case in which it ends"
+		e.Message = p.Error()
 	}
 	if _, ok := errors.AsType[goroutinePanic](cause); ok {
 		e.Message = "in a goroutine: " + e.Message
@@ -128,7 +127,7 @@ func (s *Session) explainPanic(p *lower.Panic, cause error) error {
 		return e
 	}
 	e.Message = strings.Replace(e.Message, places[0].String()+": ", "", 1)
-	e.report = s.quote(cell.Problem{Pos: places[0], Message: e.Message, Hint: hint})
+	e.report = s.quote(cell.Problem{Pos: places[0], Message: e.Message})
 	for _, caller := range places[1:min(len(places), 1+maxCallers)] {
 		line, _ := excerpt(strings.TrimSpace(s.sources.Line(caller.Filename, caller.Line)), 0)
 		e.report += fmt.Sprintf("\n  called from %s: %s", caller, line)

@@ -124,9 +124,9 @@ func contains(t reflect.Type, seen map[reflect.Type]bool, is func(reflect.Type) 
 	return false
 }
 
-// isImmutable reports whether values of t are safe to share between tasks. It
-// accepts more than package column shares between records, because whatever
-// that shares cannot be sent to another process by value.
+// isImmutable reports whether values of t are safe to share between tasks.
+// Package column has a list of its own, since what it shares it cannot send to
+// another process by value, and a captured *unicode.RangeTable must be sent.
 func isImmutable(t reflect.Type) bool {
 	switch t {
 	case reflect.TypeFor[time.Time](), reflect.TypeFor[*time.Location](), reflect.TypeFor[*regexp.Regexp](),

@@ -103,9 +103,11 @@ func (t *traits) note(c *unit.Checked, n ast.Node) {
 		t.Goroutines = true
 	case *ast.CallExpr:
 		t.Goroutines = t.Goroutines || runsInGoroutine(unit.Callee(c.Info, n))
-	case *ast.TypeAssertExpr, *ast.CaseClause:
-		for _, asserted := range assertedTypes(c.Info, n) {
-			t.noteAssertion(asserted)
+	case *ast.TypeAssertExpr:
+		t.noteAssertion(c, n.Type)
+	case *ast.CaseClause:
+		for _, e := range n.List {
+			t.noteAssertion(c, e)
 		}
 	case *ast.Ident:
 		object := c.Info.Uses[n]
@@ -123,11 +125,13 @@ func (t *traits) note(c *unit.Checked, n ast.Node) {
 
 // noteAssertion finds the one thing that a plugin would get wrong: to it, the
 // unexported methods of a type from the session are another package's.
-func (t *traits) noteAssertion(asserted types.Type) {
-	if methods, ok := asserted.Underlying().(*types.Interface); ok {
-		for m := range methods.Methods() {
-			if !m.Exported() {
-				t.Interpret = fmt.Sprintf("it tests whether a record has the unexported method %s", m.Name())
+func (t *traits) noteAssertion(c *unit.Checked, e ast.Expr) {
+	if tv := c.Info.Types[e]; tv.IsType() {
+		if methods, ok := tv.Type.Underlying().(*types.Interface); ok {
+			for m := range methods.Methods() {
+				if !m.Exported() {
+					t.Interpret = fmt.Sprintf("it tests whether a record has the unexported method %s", m.Name())
+				}
 			}
 		}
 	}

@@ -3,11 +3,14 @@ package lift
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/rddsh/rddsh/interp/internal/decl"
 	"github.com/rddsh/rddsh/interp/internal/lower"
@@ -66,61 +69,51 @@ func canSpell(importer *stdlib.Importer, t reflect.Type) bool {
 func (g *gatherer) listOtherTypes() {
 	for _, program := range g.programs {
 		s := g.enter(program)
-		for n := range ast.Preorder(s.program.File) {
-			for _, t := range g.typesAt(s.program, n) {
-				if f := s.program.TypeFragment(t); !slices.ContainsFunc(f.Refs, func(ref decl.Ref) bool { return !g.has(s, ref) }) {
-					g.types.add(program.Type(t), g.text(s, f))
-				}
+		for _, t := range slices.Concat(namedTypes(s.program), g.unnamedTypes(program, s.program.Fset)) {
+			if f := s.program.TypeFragment(t); !slices.ContainsFunc(f.Refs, func(ref decl.Ref) bool { return !g.has(s, ref) }) {
+				g.types.add(program.Type(t), g.text(s, f))
 			}
 		}
 	}
 }
 
-// typesAt returns the named type that n declares or instantiates, or the unnamed
-// ones that it tests for or makes. A plugin has its own copy even of a [][]int16.
-func (g *gatherer) typesAt(p *decl.Program, n ast.Node) (found []types.Type) {
-	if id, ok := n.(*ast.Ident); ok {
+// namedTypes returns the types that a program declares or instantiates.
+func namedTypes(p *decl.Program) (found []types.Type) {
+	for n := range ast.Preorder(p.File) {
+		id, _ := n.(*ast.Ident)
 		t := p.Info.Instances[id].Type
 		if name, ok := p.Info.Defs[id].(*types.TypeName); ok {
 			t = name.Type()
 		}
 		if named, ok := t.(*types.Named); ok && named.TypeParams().Len() == named.TypeArgs().Len() {
-			return []types.Type{named}
-		}
-	}
-	mentioned := assertedTypes(p.Info, n)
-	if literal, ok := n.(*ast.CompositeLit); ok {
-		if structure, ok := types.Unalias(p.Info.TypeOf(literal)).(*types.Struct); ok {
-			mentioned = []types.Type{structure}
-		}
-	}
-	for _, t := range mentioned {
-		switch types.Unalias(t).(type) {
-		case *types.Basic, *types.Named, *types.Interface:
-		default:
-			if g.places.cover(p.Fset.Position(n.Pos())) {
-				found = append(found, t)
-			}
+			found = append(found, named)
 		}
 	}
 	return found
 }
 
-// assertedTypes returns the types that an assertion or a case of a type switch tests for.
-func assertedTypes(info *types.Info, n ast.Node) (asserted []types.Type) {
-	var list []ast.Expr
-	switch n := n.(type) {
-	case *ast.TypeAssertExpr:
-		list = []ast.Expr{n.Type}
-	case *ast.CaseClause:
-		list = n.List
-	}
-	for _, e := range list {
-		if info.Types[e].IsType() {
-			asserted = append(asserted, info.Types[e].Type)
+// unnamedTypes returns the others that the unit's functions convert to or from
+// an interface. A plugin has its own copy even of a [][]int16.
+func (g *gatherer) unnamedTypes(p *lower.Program, fset *token.FileSet) (found []types.Type) {
+	for _, instruction := range instructions(p.SSA, p.Info) {
+		var t types.Type
+		switch in := instruction.(type) {
+		case *ssa.TypeAssert:
+			t = in.AssertedType
+		case *ssa.MakeInterface:
+			t = in.X.Type()
+		}
+		switch types.Unalias(t).(type) {
+		case nil, *types.Basic, *types.Named, *types.Interface:
+		default:
+			if g.places.cover(fset.Position(instruction.Parent().Pos())) {
+				found = append(found, t)
+			}
 		}
 	}
-	return asserted
+	// The order is part of the unit's source, by which plugins are cached.
+	slices.SortFunc(found, func(a, b types.Type) int { return strings.Compare(a.String(), b.String()) })
+	return found
 }
 
 // has reports whether the unit already holds what ref refers to.
