@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"strconv"
-	"strings"
 )
 
 func (b *bench) checkCluster() error {
@@ -29,27 +26,16 @@ func (b *bench) onCluster(ctx context.Context, workloads []workload) (results, e
 	}
 	script := "sc.Range(0, 1000).Map(func(x int) (int, int) { return x % 7, x }).ReduceByKey(func(a, b int) int { return a + b }).Count()\n"
 	for _, w := range workloads {
-		text, err := os.ReadFile(b.script(w.name + ".rdd"))
+		text, err := b.timedScript(w)
 		if err != nil {
 			return nil, err
 		}
-		script += "began := time.Now()\n" + string(text) + "\nfmt.Printf(\"TOOK%vTOOK\", time.Since(began).Seconds())\n"
+		script += text
 	}
-	path := b.script("cluster.rdd")
-	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
-		return nil, err
+	timed, err := b.runScript(ctx, script, "--master", b.cluster)
+	all := results{}
+	for i, r := range timed {
+		all[workloads[i].name] = result{seconds: r.script, answer: r.answer}
 	}
-	output, err := b.execute(ctx, b.rddsh, "run", "--master", b.cluster, path)
-	if err != nil {
-		return nil, err
-	}
-	all, parts := results{}, strings.Split(output.answer, "TOOK")
-	for i, w := range workloads {
-		seconds, err := strconv.ParseFloat(parts[2*i+1], 64)
-		if err != nil {
-			return nil, err
-		}
-		all[w.name] = result{seconds: seconds, answer: parts[2*i]}
-	}
-	return all, nil
+	return all, err
 }

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -12,7 +13,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -33,9 +33,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	b := bench{log: stderr}
 	flags := flag.NewFlagSet("rddbench", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	scale := flags.Float64("scale", 1, "size of the data; 1 makes 1.2 GB in all")
-	data := flags.String("data", "", "folder that keeps the data between runs (default: a temporary one)")
-	names := flags.String("systems", "go,warm,cold,duckdb,scala,pyspark", "what to run; add interpreted, at a small scale")
+	flags.Float64Var(&b.scale, "scale", 1, "size of the data; 1 makes 1.2 GB in all")
+	flags.StringVar(&b.data, "data", "", "folder that keeps the data between runs (default: a temporary one)")
+	names := flags.String("systems", "go,warm,cold,go-1,warm-1,duckdb,scala,pyspark", "what to run; also tenfold, and at a small scale interpreted")
 	byHand := flags.Bool("by-hand", false, "only run the hand-written Go, on the data in the current folder")
 	flags.StringVar(&b.rddsh, "rddsh", "", "the binary to time (default: build ./cmd/rddsh)")
 	flags.StringVar(&b.cluster, "cluster", "", "spark://HOST:PORT, for the systems cluster and pyspark-cluster; its executors must see the data")
@@ -48,7 +48,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if *scale <= 0 || b.threads < 1 || b.runs < 1 {
+	if b.scale <= 0 || b.threads < 1 || b.runs < 1 {
 		return errors.New("-scale, -threads and -runs must be above zero")
 	}
 	workloads, err := choose(allWorkloads(), flags.Args(), func(w workload) string { return w.name })
@@ -60,34 +60,24 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		fmt.Fprintln(stdout, answer)
 		return err
 	}
-	systems, err := choose(b.systems(), strings.Split(*names, ","), func(s system) string { return s.name })
-	if err != nil {
-		return err
-	}
 	if b.scratch, err = os.MkdirTemp("", "rddbench"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	if *data == "" {
-		*data = b.scratch
+	b.data = cmp.Or(b.data, b.scratch)
+	if err := b.prepare(ctx); err != nil {
+		return err
 	}
-	b.data = filepath.Join(*data, fmt.Sprint("scale-", *scale))
-	if err := b.prepare(ctx, workloads, *scale); err != nil {
+	systems, err := choose(b.systems(), strings.Split(*names, ","), func(s system) string { return s.name })
+	if err != nil {
 		return err
 	}
 	r := report{workloads: workloads}
-	for _, s := range systems {
-		results, err := s.measure(ctx, workloads)
-		if errors.Is(err, errMissing) {
-			fmt.Fprintf(stderr, "%s is left out: %v\n", s.name, err)
-			continue
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
-		}
-		r.columns = append(r.columns, column{s.name, results})
+	if r.columns, err = b.measure(ctx, systems, workloads); err != nil {
+		return err
 	}
-	fmt.Fprintf(stdout, "Scale %g, %d threads. Seconds, with the ratio to hand-written Go and the peak memory.\n\n", *scale, b.threads)
-	return errors.Join(r.write(stdout), r.check())
+	fmt.Fprintf(stdout, "Scale %g, %d threads. Seconds, with the ratio to hand-written Go and the peak memory.\n\n", b.scale, b.threads)
+	return errors.Join(r.write(stdout), r.writeScaling(stdout), r.check())
 }
 
 // choose returns the named items, or all of them if there are no names.

@@ -21,15 +21,20 @@ type column struct {
 	results results
 }
 
+// of returns a system's results, or nil if it did not run.
+func (r report) of(system string) results {
+	if i := slices.IndexFunc(r.columns, func(c column) bool { return c.system == system }); i >= 0 {
+		return r.columns[i].results
+	}
+	return nil
+}
+
 func (r report) write(out io.Writer) error {
-	var byHand results
+	byHand := r.of("go")
 	rows := make([]string, len(r.workloads)+2)
 	rows[0], rows[len(rows)-1] = "workload", "geometric mean"
 	for i, w := range r.workloads {
 		rows[i+1] = w.name
-	}
-	if i := slices.IndexFunc(r.columns, func(c column) bool { return c.system == "go" }); i >= 0 {
-		byHand = r.columns[i].results
 	}
 	for _, c := range r.columns {
 		rows[0] += "\t" + c.system
@@ -53,6 +58,42 @@ func (r report) write(out io.Writer) error {
 			rows[len(rows)-1] += fmt.Sprintf("%.2fx", math.Exp(logs/ratios))
 		}
 	}
+	return writeTable(out, rows)
+}
+
+// writeScaling compares the pairs of systems that differ in one setting.
+func (r report) writeScaling(out io.Writer) error {
+	ratio := func(a, b result) string { return fmt.Sprintf("%.2fx", a.seconds/b.seconds) }
+	scriptRatio := func(a, b result) string { return fmt.Sprintf("%.2fx", a.script/b.script) }
+	rows := []string{"\nworkload"}
+	for _, w := range r.workloads {
+		rows = append(rows, w.name)
+	}
+	for _, c := range []struct {
+		title, a, b string
+		compare     func(a, b result) string
+	}{
+		{"compiling", "cold", "warm", func(a, b result) string { return fmt.Sprintf("%.2f", a.seconds-b.seconds) }},
+		{"gain from threads", "warm-1", "warm", ratio},
+		{"the same, after start-up", "warm-1", "warm", scriptRatio},
+		{"hand-written Go's gain", "go-1", "go", ratio},
+		{"ten times the data", "tenfold", "warm", ratio},
+		{"the same, after start-up", "tenfold", "warm", scriptRatio},
+	} {
+		if a, b := r.of(c.a), r.of(c.b); a != nil && b != nil {
+			rows[0] += "\t" + c.title
+			for i, w := range r.workloads {
+				rows[i+1] += "\t" + c.compare(a[w.name], b[w.name])
+			}
+		}
+	}
+	if !strings.Contains(rows[0], "\t") {
+		return nil
+	}
+	return writeTable(out, rows)
+}
+
+func writeTable(out io.Writer, rows []string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, strings.Join(rows, "\n"))
 	return table.Flush()
@@ -65,7 +106,7 @@ func (r report) check() (err error) {
 		for _, c := range r.columns {
 			measured, ok := c.results[w.name]
 			switch {
-			case !ok:
+			case !ok || c.system == "tenfold": // whose data is other
 			case first == nil:
 				first = &c
 			case !sameAnswer(first.results[w.name].answer, measured.answer):

@@ -58,8 +58,8 @@ func (c *Cache) folder() (string, error) {
 	return filepath.Abs(dir)
 }
 
-// Build returns the path of source's plugin. It runs go only if there is none yet.
-func (c *Cache) Build(ctx context.Context, source string) (string, error) {
+// build returns the path of source's plugin. It runs go only if there is none yet.
+func (c *Cache) build(ctx context.Context, source string) (string, error) {
 	if err := c.tools.canLoad(); err != nil {
 		return "", err
 	}
@@ -120,6 +120,6 @@ func (c *Cache) Warm(ctx context.Context) error {
 		source += fmt.Sprintf("import _ %q\n", path)
 	}
 	// Go drops entries unused for five days, so this is built again every day.
-	_, err := c.Build(ctx, source+"// "+time.Now().Format(time.DateOnly)+"\n")
+	_, err := c.build(ctx, source+"// "+time.Now().Format(time.DateOnly)+"\n")
 	return err
 }

@@ -23,7 +23,7 @@ type Plugin struct {
 
 // Load builds source, unless it is cached, and loads it.
 func (c *Cache) Load(ctx context.Context, source string, goroutines unit.Goroutines) (*Plugin, error) {
-	path, err := c.Build(ctx, source)
+	path, err := c.build(ctx, source)
 	if err != nil {
 		return nil, err
 	}

@@ -77,10 +77,15 @@ func (t toolchain) build(ctx context.Context, dir, module, source string) (strin
 			return "", err
 		}
 	}
-	args := slices.Concat([]string{"build", "-buildmode=plugin", "-ldflags=-s -w", "-o", "unit.so"}, t.flags)
+	// For compression and for a build ID, the linker would first try the C compiler on a program of its own.
+	link := "-ldflags=-s -w -compressdwarf=false"
+	if runtime.GOOS != "darwin" { // whose loader wants an ID
+		link += " -B none"
+	}
+	args := slices.Concat([]string{"build", "-buildmode=plugin", link, "-o", "unit.so"}, t.flags)
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
-	cmd.Env = slices.Concat(cmd.Environ(), t.env, []string{"GOTMPDIR=" + dir})
+	cmd.Env = slices.Concat(cmd.Environ(), t.env, []string{"GOTMPDIR=" + dir, "GOGC=400"})
 	cmd.WaitDelay = 100 * time.Millisecond
 	cancelWithChildren(cmd)
 	output, err := cmd.CombinedOutput()
