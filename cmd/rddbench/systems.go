@@ -138,4 +138,3 @@ func (b *bench) execute(ctx context.Context, program string, args ...string) (re
 	}
 	return result{seconds: time.Since(start).Seconds(), peak: peakMemory(cmd.ProcessState), answer: stdout.String()}, nil
 }
-

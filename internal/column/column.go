@@ -157,10 +157,13 @@ func (b Batch) Empty() Batch { return b.Cut(0, 0) }
 // Len returns the number of records.
 func (b Batch) Len() int { return b[0].len }
 
-// Bytes returns the memory that the slices themselves take.
-func (b Batch) Bytes() (n int64) {
+// Room returns the number of records that can be added before b must grow.
+func (b Batch) Room() int { return b[0].cap - b[0].len }
+
+// RecordBytes returns the memory that one record takes, without what it refers to.
+func (b Batch) RecordBytes() (n int64) {
 	for _, c := range b {
-		n += c.Bytes()
+		n += int64(c.typ.size)
 	}
 	return n
 }

@@ -3,6 +3,7 @@ package column
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // A denseTable is a Table's form while its keys are numbers that lie close
@@ -55,11 +56,14 @@ func (t *Table) makeDense(words []uint64, n int) bool {
 }
 
 // find sets each key's slot, or -1, and reports whether the array has a place for every one.
-func (d denseTable) find(words []uint64, slots []int32) (placed bool) {
+//
+//go:noinline
+func (d *denseTable) find(words []uint64, slots []int32) (placed bool) {
+	array, base, turn := d.slots, d.base, -d.stride // in registers, which inlining would spill
 	placed, slots = true, slots[:len(words)]
 	for i, w := range words {
-		if at := d.place(w); at < uint64(len(d.slots)) {
-			slots[i] = d.slots[at] - 1
+		if at := bits.RotateLeft64(w-base, turn); at < uint64(len(array)) {
+			slots[i] = array[at] - 1
 		} else {
 			slots[i], placed = -1, false
 		}
@@ -67,18 +71,23 @@ func (d denseTable) find(words []uint64, slots []int32) (placed bool) {
 	return placed
 }
 
-// insertDense gives a slot to each key for which find had none.
+// insertDense gives a slot to each key for which find had none. Listing those
+// first avoids a branch that a mixture of old and new keys would mispredict.
 func (t *Table) insertDense(words []uint64, slots, fresh []int32) []int32 {
+	t.unsettled = slices.Grow(t.unsettled[:0], len(words))[:len(words)]
+	unsettled, n, d, count := t.unsettled, 0, t.dense, t.count
 	for i, slot := range slots[:len(words)] {
-		if slot >= 0 {
-			continue
-		}
-		at := &t.dense.slots[t.dense.place(words[i])]
+		unsettled[n] = int32(i)
+		n += int(uint32(slot) >> 31)
+	}
+	for _, i := range unsettled[:n] {
+		at := &d.slots[d.place(words[i])]
 		if *at == 0 {
-			t.count++
-			*at, fresh = t.count, append(fresh, int32(i))
+			count++
+			*at, fresh = count, append(fresh, i)
 		}
 		slots[i] = *at - 1
 	}
+	t.count = count
 	return fresh
 }

@@ -171,6 +171,15 @@ func (b Batch) Keep(src Batch) (bytes int64, err error) {
 	return bytes, nil
 }
 
+// KeepAt is Keep for the records of src at the given positions.
+func (b Batch) KeepAt(src Batch, positions []int32) (bytes int64, err error) {
+	if !src.Flat() {
+		return b.Keep(src.Pick(positions))
+	}
+	b.Gather(src, positions)
+	return int64(len(positions)) * src.RecordBytes(), nil
+}
+
 // Private returns c, or a deep copy if a function could write through its elements.
 func (c Column) Private() (Column, error) {
 	if !c.typ.mutable {

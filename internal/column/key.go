@@ -124,10 +124,12 @@ func (k *Keys) Load(c Column) {
 	case k.Wide:
 		k.loadComposite(c)
 	case leaves[0].signed() && leaves[0].size == 8 && c.typ.size == 8:
-		k.Words = slices.Grow(k.Words[:0], c.len)[:c.len]
-		for i, n := range View[uint64](c) {
-			k.Words[i] = n ^ signBit
+		numbers := View[uint64](c)
+		words := slices.Grow(k.Words[:0], c.len)[:len(numbers)]
+		for i, n := range numbers {
+			words[i] = n ^ signBit
 		}
+		k.Words = words
 	default:
 		k.Words = slices.Grow(k.Words[:0], c.len)[:c.len]
 		for i := range k.Words {

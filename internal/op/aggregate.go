@@ -40,23 +40,24 @@ func (f Folding) open(p engine.Part, state []reflect.Type) (o *folder, err error
 
 // start adds a state for each fresh record, and marks in slots those that it used up.
 func (f *folder) start(values column.Batch, slots, fresh []int32) error {
-	var initial column.Batch
 	if f.Zero != nil {
-		initial = f.Zero.Pick(make([]int32, len(fresh)))
+		values, fresh = f.Zero, make([]int32, len(fresh))
 	} else {
-		initial = values.Pick(fresh)
 		for _, i := range fresh {
 			slots[i] = -1
 		}
 	}
-	if f.create != nil {
-		first := initial
-		initial = f.states.Empty()
-		if err := f.create.Map(f.p.Node, first, initial); err != nil {
-			return err
-		}
+	if f.create == nil {
+		return f.count(f.states.KeepAt(values, fresh))
 	}
-	bytes, err := f.states.Keep(initial)
+	created := f.states.Empty()
+	if err := f.create.Map(f.p.Node, values.Pick(fresh), created); err != nil {
+		return err
+	}
+	return f.count(f.states.Keep(created))
+}
+
+func (f *folder) count(bytes int64, err error) error {
 	f.bytes += bytes
 	return engine.Permanent(err)
 }
@@ -114,7 +115,7 @@ func (f Folding) byKey(p engine.Part) (*aggregation, error) {
 func (g *aggregation) insert(b column.Batch) error {
 	slots := g.index.insert(b[0])
 	if len(g.index.fresh) > 0 {
-		bytes, err := g.keys.Keep(b[:1].Pick(g.index.fresh))
+		bytes, err := g.keys.KeepAt(b[:1], g.index.fresh)
 		if g.keyBytes += bytes; err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func (s Sort) Compute(p engine.Part, yield engine.Yield) error {
 	in := inputOf(p, 0)
 	held, total := in.empty.Empty(), int64(0)
 	if in.bytes > 0 && in.bytes < p.Memory()/4 && held.Flat() {
-		held.Reserve(int(in.bytes / max(1, recordBytes(held))))
+		held.Reserve(int(in.bytes / max(1, held.RecordBytes())))
 	}
 	spool := p.NewSpill()
 	defer spool.Free()

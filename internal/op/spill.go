@@ -7,6 +7,7 @@ package op
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
@@ -147,7 +148,7 @@ func (l *loader) load(inputs ...input) error {
 	}
 	for i, in := range inputs {
 		if l.spills == nil && in.bytes > 0 && in.bytes < l.p.Memory()/2 && in.empty.Flat() {
-			n := int(in.bytes / max(1, recordBytes(in.empty)))
+			n := int(in.bytes / max(1, in.empty.RecordBytes()))
 			l.rows[i].Reserve(n)
 			l.labels[i] = make([]int32, 0, n)
 		}
@@ -158,20 +159,13 @@ func (l *loader) load(inputs ...input) error {
 	return nil
 }
 
-func recordBytes(b column.Batch) (n int64) {
-	for _, c := range b {
-		n += int64(c.Type().Size())
-	}
-	return n
-}
-
 func (l *loader) add(i int, b column.Batch) error {
 	if l.spills != nil {
 		return l.spills[i].Add(b)
 	}
 	slots := l.index.insert(b[0])
 	if l.firsts != nil && len(l.index.fresh) > 0 {
-		bytes, err := l.firsts.Keep(b[:1].Pick(l.index.fresh))
+		bytes, err := l.firsts.KeepAt(b[:1], l.index.fresh)
 		if l.bytes += bytes; err != nil {
 			return err
 		}
@@ -183,7 +177,8 @@ func (l *loader) add(i int, b column.Batch) error {
 	if err != nil {
 		return engine.Permanent(err)
 	}
-	l.labels[i] = append(l.labels[i], slots...)
+	// Growing with the records doubles, where append would add only a quarter.
+	l.labels[i] = append(slices.Grow(l.labels[i], l.rows[i].Room()+len(slots)), slots...)
 	l.bytes += bytes + 8*int64(b.Len())
 	if over, err := mustSpill(l.p, l.bytes+l.index.Bytes(), l.index.Len() > 1 || l.splitAlways, l.depth); !over {
 		return err
