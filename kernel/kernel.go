@@ -6,15 +6,14 @@
 package kernel
 
 import (
-	"cmp"
 	"context"
 	"log"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strconv"
 	"sync/atomic"
 
+	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/interp"
 	"github.com/rddsh/rddsh/kernel/internal/child"
 	"github.com/rddsh/rddsh/kernel/internal/handler"
@@ -76,7 +75,7 @@ func run(ctx context.Context, options interp.Options, author wire.Author, send f
 	// Our caller reports errors there.
 	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
 
-	h, err := handler.New(handler.Config{Options: options, Author: author, Send: send, Version: version(), Log: newLog()})
+	h, err := handler.New(handler.Config{Options: options, Author: author, Send: send, Version: host.Version(), Log: newLog()})
 	if err != nil {
 		return err
 	}
@@ -107,11 +106,3 @@ func run(ctx context.Context, options interp.Options, author wire.Author, send f
 }
 
 func newLog() *log.Logger { return log.New(os.Stderr, "rddsh kernel: ", 0) }
-
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "unknown"
-	}
-	return cmp.Or(info.Main.Version, "unknown")
-}

@@ -197,8 +197,12 @@ func (r *RDD) Describe() viz.View {
 		if i < shown {
 			partitions = append(partitions, fmt.Sprintf("%d: %s", i, holds(plan, p)))
 		}
-		if len(p.Locations) > 0 {
-			locations = append(locations, fmt.Sprintf("%d: %s", i, briefList(p.Locations)))
+		hosts := p.Locations
+		if i < shown && failed[n] == nil {
+			hosts = sc.engine.PreferredLocations(n, i) // which may ask Spark, so only for a few
+		}
+		if len(hosts) > 0 {
+			locations = append(locations, fmt.Sprintf("%d: %s", i, briefList(hosts)))
 		}
 	}
 	for _, dep := range r.Dependencies() {

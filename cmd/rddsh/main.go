@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"golang.org/x/term"
 
+	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/repl"
 )
@@ -97,7 +97,7 @@ func dispatch(ctx context.Context, args []string, shared *sessionFlags) error {
 	}
 	switch args = flags.Args(); {
 	case *showVersion:
-		fmt.Println("rddsh", version(), runtime.Version())
+		fmt.Println("rddsh", host.Version(), runtime.Version())
 		return nil
 	case code != nil && len(args) > 0:
 		return usageError{fmt.Errorf("unexpected %q after -e CODE; put the code in single quotes", args[0])}
@@ -126,11 +126,4 @@ func dispatch(ctx context.Context, args []string, shared *sessionFlags) error {
 		return usageError{fmt.Errorf("unknown command %q; to run that file: rddsh run %s", args[0], args[0])}
 	}
 	return usageError{fmt.Errorf("unknown command %q", args[0])}
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -109,8 +109,8 @@ func (j *jobRun) run(ctx context.Context, stages []Stage) error {
 			return err
 		}
 		key := fetchKey{lost.shuffle, lost.mapPartition}
-		if j.lost[key]++; j.lost[key] == MaxAttempts {
-			return fmt.Errorf("%w; it was recomputed and lost again %d times, so check the disk that holds temporary files", err, MaxAttempts)
+		if j.lost[key]++; j.lost[key] == maxAttempts {
+			return fmt.Errorf("%w; it was recomputed and lost again %d times, so check the disk that holds temporary files", err, maxAttempts)
 		}
 		if stages, err = j.engine.Stages(ctx, j.Node, j.Partitions); err != nil {
 			return err

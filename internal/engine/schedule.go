@@ -12,8 +12,8 @@ import (
 	"github.com/rddsh/rddsh/internal/store"
 )
 
-// MaxAttempts is how often a task is tried before its job fails.
-const MaxAttempts = 4
+// maxAttempts is how often a task is tried before its job fails.
+const maxAttempts = 4
 
 // stopGrace is how long a stopped job waits for its tasks. One that is blocked
 // for longer is left behind; what it makes is never committed.
@@ -214,7 +214,7 @@ func (r *stageRunner) retry(a *attempt) error {
 	if !errors.Is(a.err, store.ErrBlockLost) {
 		r.failures[a.Partition]++
 	}
-	if n := r.failures[a.Partition]; n == MaxAttempts || IsPermanent(a.err) {
+	if n := r.failures[a.Partition]; n == maxAttempts || IsPermanent(a.err) {
 		return &TaskError{a.Partition, n, a.err}
 	}
 	r.queue = slices.Insert(r.queue, 0, a.Partition)

@@ -110,6 +110,7 @@ doubled := fresh.Map(func(n int) int { return 2 * n })
 shuffled := sc.Range(0, 100, 1).Repartition(1)
 where := func() { fmt.Print(doubled.PreferredLocations(0), shuffled.PreferredLocations(0), " ") }
 where(); n := doubled.Count() + shuffled.Count(); where(); _ = fresh.Unpersist(); where()`, "[] [] [127.0.0.1] [127.0.0.1] [] [127.0.0.1]")
+	s.expect(t, `fmt.Println(shuffled.Describe())`, "0: 127.0.0.1")
 }
 
 func checkCheckpoints(t *testing.T, local, s *shell) {

@@ -104,7 +104,7 @@ func (s *Spool) Read(pieces []Piece, buffer column.Batch, yield func(column.Batc
 				frame.Data, err = piece.load(file)
 			}
 			if err != nil {
-				return &LostError{s, err}
+				return &lostError{s, err}
 			}
 		}
 		if err := column.Decode(frame, buffer); err != nil {
@@ -128,20 +128,20 @@ func (p Piece) load(file *os.File) ([]byte, error) {
 	return data, nil
 }
 
-// A LostError says which spool could not be read. It is an ErrLost.
-type LostError struct {
+// A lostError says which spool could not be read. It is an ErrLost.
+type lostError struct {
 	Spool *Spool
 	Cause error
 }
 
-func (e *LostError) Error() string { return fmt.Sprintf("%v: %v", ErrLost, e.Cause) }
+func (e *lostError) Error() string { return fmt.Sprintf("%v: %v", ErrLost, e.Cause) }
 
 // Unwrap returns ErrLost.
-func (e *LostError) Unwrap() error { return ErrLost }
+func (e *lostError) Unwrap() error { return ErrLost }
 
 // Lost reports whether err says that this spool could not be read.
 func (s *Spool) Lost(err error) bool {
-	lost, ok := errors.AsType[*LostError](err)
+	lost, ok := errors.AsType[*lostError](err)
 	return ok && lost.Spool == s
 }
 

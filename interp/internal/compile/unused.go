@@ -12,6 +12,12 @@ import (
 // labels that nothing uses.
 func useUnused(c *unit.Checked, edits *unit.Edits) {
 	ast.PreorderStack(c.File, nil, func(n ast.Node, stack []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.SwitchStmt:
+			ensureClause(n.Body, edits)
+		case *ast.TypeSwitchStmt:
+			ensureClause(n.Body, edits)
+		}
 		name, ok := n.(*ast.Ident)
 		if !ok || !slices.Contains(c.Unused, name.Pos()) {
 			return true
@@ -62,4 +68,11 @@ func firstClause(body *ast.BlockStmt) token.Pos {
 		return body.Lbrace + 1
 	}
 	return body.List[0].(*ast.CaseClause).Colon + 1
+}
+
+// ensureClause gives an empty switch a place for statements.
+func ensureClause(body *ast.BlockStmt, edits *unit.Edits) {
+	if len(body.List) == 0 {
+		edits.Insert(body.Lbrace+1, "default:")
+	}
 }
