@@ -2,7 +2,7 @@ package main
 
 // These are the workloads as a careful Go programmer would write them with the
 // standard library: each thread takes a range of the file, reads it in large
-// blocks with no allocation per line, and keeps its own partial result.
+// blocks, and keeps its own partial result.
 
 import (
 	"bufio"
@@ -19,6 +19,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 func inParallel(threads int, work func(thread int)) {
@@ -51,44 +52,51 @@ func eachRange(path string, threads int, read func(thread int, r io.Reader) erro
 	return errors.Join(errs...)
 }
 
+// eachBlock passes on a thread's lines, many at a time, in a buffer that it reuses.
+func eachBlock(r io.Reader, use func(lines []byte)) error {
+	blocks := bufio.NewScanner(r)
+	blocks.Buffer(make([]byte, 256<<10), 256<<10)
+	blocks.Split(func(data []byte, _ bool) (int, []byte, error) {
+		if n := bytes.LastIndexByte(data, '\n') + 1; n > 0 {
+			return n, data[:n], nil
+		}
+		return 0, nil, nil
+	})
+	for blocks.Scan() {
+		use(blocks.Bytes())
+	}
+	return blocks.Err()
+}
+
 // foldLines returns each thread's state after it has seen its lines.
 func foldLines[S any](path string, threads int, start func() S, add func(state *S, line string)) ([]S, error) {
 	states := make([]S, threads)
 	err := eachRange(path, threads, func(t int, r io.Reader) error {
 		state := start()
-		blocks := bufio.NewScanner(r)
-		blocks.Buffer(make([]byte, 256<<10), 256<<10)
-		blocks.Split(func(data []byte, _ bool) (int, []byte, error) {
-			if n := bytes.LastIndexByte(data, '\n') + 1; n > 0 {
-				return n, data[:n], nil
-			}
-			return 0, nil, nil
-		})
-		for blocks.Scan() {
-			for line := range strings.Lines(blocks.Text()) {
+		defer func() { states[t] = state }()
+		return eachBlock(r, func(lines []byte) {
+			for line := range strings.Lines(string(lines)) {
 				add(&state, line[:len(line)-1])
 			}
-		}
-		states[t] = state
-		return blocks.Err()
+		})
 	})
 	return states, err
 }
 
-func zero[T any]() (value T) { return value }
+// roomFor returns a start for foldLines: a slice with room for a thread's lines, if they take lineBytes or more.
+func roomFor[T any](path string, threads int, lineBytes int64) func() []T {
+	return func() []T {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil // reading will fail too
+		}
+		return make([]T, 0, info.Size()/lineBytes/int64(threads))
+	}
+}
 
 func newMap[K comparable, V any]() map[K]V { return map[K]V{} }
 
 type number interface{ int | float64 }
-
-func merged[K comparable, V number](parts []map[K]V) map[K]V {
-	for _, part := range parts[1:] {
-		for key, value := range part {
-			parts[0][key] += value
-		}
-	}
-	return parts[0]
-}
 
 func sumOfSquares[K comparable, V number](totals map[K]V) string {
 	var sum V
@@ -130,21 +138,24 @@ func atoi(s string) int {
 }
 
 func filterByHand(threads int) (string, error) {
-	counts, err := foldLines("log.txt", threads, zero[int], func(n *int, line string) {
-		if strings.Contains(line, "ERROR") {
-			*n++
-		}
+	var total atomic.Int64
+	err := eachRange("log.txt", threads, func(_ int, r io.Reader) error {
+		return eachBlock(r, func(lines []byte) {
+			var n int64
+			for line := range bytes.Lines(lines) {
+				if bytes.Contains(line, []byte("ERROR")) {
+					n++
+				}
+			}
+			total.Add(n)
+		})
 	})
-	total := 0
-	for _, n := range counts {
-		total += n
-	}
-	return fmt.Sprint(total), err
+	return fmt.Sprint(total.Load()), err
 }
 
 func wordsByHand(threads int) (string, error) {
 	counts, err := foldLines("words.txt", threads, newTotals[int], func(counts *totals[int], line string) {
-		for _, word := range strings.Fields(line) {
+		for word := range strings.FieldsSeq(line) {
 			counts.add(word, 1)
 		}
 	})
@@ -188,8 +199,9 @@ func csvByHand(threads int) (string, error) {
 
 func joinByHand(threads int) (string, error) {
 	parts, err := foldLines("customers.txt", threads, newMap[int, string], func(regions *map[int]string, line string) {
-		fields := strings.Split(line, ",")
-		(*regions)[atoi(fields[0])] = fields[2]
+		id, rest, _ := strings.Cut(line, ",")
+		_, region, _ := strings.Cut(rest, ",")
+		(*regions)[atoi(id)] = region
 	})
 	if err != nil {
 		return "", err
@@ -199,9 +211,10 @@ func joinByHand(threads int) (string, error) {
 		maps.Copy(regions, part)
 	}
 	sums, err := foldLines("orders.txt", threads, newTotals[int], func(sums *totals[int], line string) {
-		fields := strings.Split(line, ",")
-		if region, ok := regions[atoi(fields[1])]; ok {
-			sums.add(region, atoi(fields[2]))
+		_, rest, _ := strings.Cut(line, ",")
+		customer, amount, _ := strings.Cut(rest, ",")
+		if region, ok := regions[atoi(customer)]; ok {
+			sums.add(region, atoi(amount))
 		}
 	})
 	var answer strings.Builder
@@ -214,9 +227,9 @@ func joinByHand(threads int) (string, error) {
 
 func sortByHand(threads int) (string, error) {
 	type pair struct{ key, value int }
-	runs, err := foldLines("pairs.txt", threads, zero[[]pair], func(run *[]pair, line string) {
-		fields := strings.Split(line, ",")
-		*run = append(*run, pair{atoi(fields[0]), atoi(fields[1])})
+	runs, err := foldLines("pairs.txt", threads, roomFor[pair]("pairs.txt", threads, 16), func(run *[]pair, line string) {
+		key, value, _ := strings.Cut(line, ",")
+		*run = append(*run, pair{atoi(key), atoi(value)})
 	})
 	inParallel(threads, func(t int) { slices.SortFunc(runs[t], func(a, b pair) int { return cmp.Compare(a.key, b.key) }) })
 	var hash uint32
@@ -243,12 +256,13 @@ func logisticByHand(threads int) (string, error) {
 		y float64
 		x vector
 	}
-	parts, err := foldLines("points.txt", threads, zero[[]point], func(points *[]point, line string) {
+	parts, err := foldLines("points.txt", threads, roomFor[point]("points.txt", threads, 72), func(points *[]point, line string) {
 		var p point
-		fields := strings.Fields(line)
-		p.y, _ = strconv.ParseFloat(fields[0], 64)
+		field, line, _ := strings.Cut(line, " ")
+		p.y, _ = strconv.ParseFloat(field, 64)
 		for i := range p.x {
-			p.x[i], _ = strconv.ParseFloat(fields[i+1], 64)
+			field, line, _ = strings.Cut(line, " ")
+			p.x[i], _ = strconv.ParseFloat(field, 64)
 		}
 		*points = append(*points, p)
 	})
@@ -282,45 +296,47 @@ func logisticByHand(threads int) (string, error) {
 	return strings.Trim(fmt.Sprint(w), "[]"), err
 }
 
-// pageRankByHand keys by page, as the other systems do: it does not count on
-// pages being numbered from zero.
+// pageRankByHand indexes slices by page, which the other systems cannot know to do.
 func pageRankByHand(threads int) (string, error) {
-	parts, err := foldLines("edges.txt", threads, newMap[int, []int], func(links *map[int][]int, line string) {
-		fields := strings.Fields(line)
-		from := atoi(fields[0])
-		(*links)[from] = append((*links)[from], atoi(fields[1]))
+	type edge struct{ from, to int32 }
+	parts, err := foldLines("edges.txt", threads, roomFor[edge]("edges.txt", threads, 10), func(edges *[]edge, line string) {
+		from, to, _ := strings.Cut(line, " ")
+		*edges = append(*edges, edge{int32(atoi(from)), int32(atoi(to))})
 	})
-	links := parts[0]
-	for _, part := range parts[1:] {
-		for from, targets := range part {
-			links[from] = append(links[from], targets...)
-		}
+	edges, pages := slices.Concat(parts...), int32(0)
+	for _, e := range edges {
+		pages = max(pages, e.from+1, e.to+1)
 	}
-	type page struct {
-		id      int
-		targets []int
+	links := make([][]int32, pages)
+	for _, e := range edges {
+		links[e.from] = append(links[e.from], e.to)
 	}
-	pages, ranks := make([]page, 0, len(links)), make(map[int]float64, len(links))
-	for id, targets := range links {
-		pages, ranks[id] = append(pages, page{id, targets}), 1
-	}
+	// As in a join, a page that nothing ranked links to has no rank: here, 0.
+	ranks := slices.Repeat([]float64{1}, int(pages))
 	for range 10 {
-		sums := make([]map[int]float64, threads)
+		sums := make([][]float64, threads)
 		inParallel(threads, func(t int) {
-			sum := make(map[int]float64, len(ranks))
-			for _, p := range pages[t*len(pages)/threads : (t+1)*len(pages)/threads] {
-				if rank, ok := ranks[p.id]; ok {
-					for _, target := range p.targets {
-						sum[target] += rank / float64(len(p.targets))
-					}
+			sum := make([]float64, pages)
+			for page := t * len(links) / threads; page < (t+1)*len(links)/threads; page++ {
+				for _, target := range links[page] {
+					sum[target] += ranks[page] / float64(len(links[page]))
 				}
 			}
 			sums[t] = sum
 		})
-		ranks = merged(sums)
-		for id, sum := range ranks {
-			ranks[id] = 0.15 + 0.85*sum
+		for page := range ranks {
+			ranks[page] = 0
+			for _, sum := range sums {
+				ranks[page] += sum[page]
+			}
+			if ranks[page] > 0 {
+				ranks[page] = 0.15 + 0.85*ranks[page]
+			}
 		}
 	}
-	return sumOfSquares(ranks), err
+	var squares float64
+	for _, rank := range ranks {
+		squares += rank * rank
+	}
+	return fmt.Sprint(squares), err
 }

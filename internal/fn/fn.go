@@ -128,4 +128,4 @@ type Broadcast interface {
 // A BroadcastMark is to a Broadcast as an AccumulatorMark is to an Accumulator.
 type BroadcastMark struct{}
 
-func (BroadcastMark) isBroadcast() {}
+func (BroadcastMark) isBroadcast() {} //nolint:unused // it satisfies Broadcast only once embedded
