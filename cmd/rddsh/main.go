@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	_ "github.com/rddsh/rddsh/cmd/rddsh/internal/heap"
 	"github.com/rddsh/rddsh/internal/host"
 	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/repl"
@@ -42,12 +43,7 @@ Flags, for every mode:
 In the shell, :help lists the commands.
 `
 
-func main() {
-	done := tuneHeap()
-	code := run(os.Args[1:])
-	done()
-	os.Exit(code)
-}
+func main() { os.Exit(run(os.Args[1:])) }
 
 // A status is an exit code whose reason has been shown already.
 type status int

@@ -5,6 +5,7 @@ package column
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 )
 
@@ -55,6 +56,22 @@ func mutable(t reflect.Type) bool {
 		}
 	}
 	return false
+}
+
+// CopiedWhole reports whether a deep copy of each type is sure to share no memory
+// with the original. A pointer might be to an error or a time zone, which are shared.
+func CopiedWhole(types ...reflect.Type) bool {
+	return !slices.ContainsFunc(types, func(t reflect.Type) bool {
+		switch t.Kind() {
+		case reflect.Array:
+			return !CopiedWhole(t.Elem())
+		case reflect.Slice: // of anything that cannot lead back to t
+			return t.Elem().Kind() != reflect.String && !TypeOf(t.Elem()).Flat()
+		case reflect.Struct:
+			return slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return !CopiedWhole(f.Type) })
+		}
+		return t.Kind() != reflect.String && !TypeOf(t).Flat()
+	})
 }
 
 // A Column is a slice whose element type is known only at run time.

@@ -130,9 +130,7 @@ func (j *jobRun) prepare(ctx context.Context, stages []Stage, first bool) error 
 			total = fn.Work{Bytes: total.Bytes + work.Bytes, Records: total.Records + work.Records}
 		}
 	}
-	for _, f := range funcs {
-		j.Prints = j.Prints || f.Effects().Prints
-	}
+	j.Prints = j.Prints || printing(funcs)
 	if first {
 		j.emit(Event{Kind: JobStarted})
 	}

@@ -37,6 +37,7 @@ type stageRunner struct {
 	job      *jobRun
 	run      *StageRun
 	bulkSize int
+	forgets  bool
 
 	queue      []int // partitions not yet started
 	idle       []int // workers
@@ -67,12 +68,10 @@ func (j *jobRun) runStage(ctx context.Context, s Stage) (err error) {
 	}
 	r.queue = slices.DeleteFunc(slices.Clone(s.Partitions), func(p int) bool { return s.Kind == ResultStage && j.results[p] != nil })
 	r.run.Tasks = r.run.Done + len(r.queue)
-	funcs, _ := j.engine.Work(s)
-	for _, f := range funcs {
-		if f.Effects().Prints {
-			r.bulkSize = 1 // so that prints show records moving one at a time
-		}
+	if funcs, _ := j.engine.Work(s); printing(funcs) {
+		r.bulkSize = 1 // so that prints show records moving one at a time
 	}
+	r.forgets = j.Watch == nil && s.forgets()
 	if s.Kind == ResultStage && (j.Limit > 0 || j.Each != nil) {
 		r.idle = r.idle[:1]
 	}
@@ -140,6 +139,7 @@ func (r *stageRunner) start(ctx context.Context, abandoned <-chan struct{}) {
 		task:    j.engine.newTask(ctx, r.bulkSize), wanted: j.Limit - j.taken, delivered: j.delivered,
 		err: errors.New("a function ended its goroutine"),
 	}
+	a.task.Forgets = r.forgets
 	r.watch(a.task, a.Partition)
 	r.queue, r.idle, r.active = r.queue[1:], r.idle[1:], r.active+1
 	go func() {

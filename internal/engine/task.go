@@ -16,6 +16,8 @@ import (
 type Task struct {
 	Context context.Context
 	Metrics
+	// Forgets is set if a source may reuse the memory of strings that it has yielded.
+	Forgets bool
 
 	engine   *Engine
 	bulkSize int // the batch size where no one is watching records go by

@@ -139,6 +139,7 @@ func (s *Source) Compute(p engine.Part, yield engine.Yield) error {
 		Options:      s.Options,
 		BytesRead:    func(n int64) { p.BytesRead += n },
 		Warn:         p.Warn,
+		Forgets:      p.Forgets,
 		FirstBadText: func() bool { return !s.warnedOfText.Swap(true) },
 	}
 	var downstream error

@@ -69,6 +69,7 @@ type Effects struct {
 	Prints  bool
 	Writes  []bool // it may write to memory that parameter i refers to
 	Returns []bool // a result may refer to the memory that parameter i does
+	Forgets bool   // it is sure to keep nothing that it is given, but in its results
 }
 
 // A Tier says how a function would run now.

@@ -23,7 +23,7 @@ func (Builtin) Signature() fn.Signature { return fn.Signature{Shape: fn.Fold} }
 
 // Effects implements fn.Func.
 func (Builtin) Effects() fn.Effects {
-	return fn.Effects{Writes: make([]bool, 2), Returns: make([]bool, 2)}
+	return fn.Effects{Writes: make([]bool, 2), Returns: make([]bool, 2), Forgets: true}
 }
 
 // Tier implements fn.Func.

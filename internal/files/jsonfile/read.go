@@ -86,7 +86,7 @@ func isLines(f *text.File) (bool, error) {
 }
 
 func eachLine(f *text.File, split scan.Split, use func(string) error) error {
-	return f.EachBlock(split, func(block string, unread *int) error {
+	return f.EachBlock(split, false, func(block string, unread *int) error {
 		for block != "" {
 			var line string
 			*unread = len(block)

@@ -14,14 +14,16 @@ import (
 // blockSize fits a core's cache, so that the passes over a block cost little.
 const blockSize = 128 << 10
 
-// Blocks reads a section of a file as strings of whole lines. Each has a
-// buffer of its own, so its substrings may be kept.
+// Blocks reads a section of a file as strings of whole lines. Unless reuse is
+// set, each has a buffer of its own, so its substrings may be kept.
 type Blocks struct {
 	file       *File
 	start, end int64
 	aside      bool // neither counted nor checked
+	reuse      bool // each block is written over the last
 
 	r         io.Reader
+	buffer    []byte
 	carry     []byte // read, but not yet ended by a line break
 	ended     bool
 	size      int
@@ -78,7 +80,7 @@ func (b *Blocks) Next() (string, error) {
 		if b.carry = buf[cut:]; cut == 0 {
 			continue
 		}
-		block := unsafe.String(&buf[0], cut) // buf is never written again
+		block := unsafe.String(&buf[0], cut)
 		if cut > MaxLine {
 			if line, _ := CutLine(block); len(line) > MaxLine {
 				return "", b.tooLong()
@@ -93,10 +95,14 @@ func (b *Blocks) Next() (string, error) {
 	return "", nil
 }
 
-// fill reads into a new buffer, after the carry. A long line doubles the
+// fill reads into a buffer, after the carry. A long line doubles the
 // buffer, up to where only its first line could be too long.
 func (b *Blocks) fill() ([]byte, error) {
-	buf := make([]byte, min(max(b.size, 2*len(b.carry)), MaxLine+2))
+	size := min(max(b.size, 2*len(b.carry)), MaxLine+2)
+	if !b.reuse || len(b.buffer) < size {
+		b.buffer = make([]byte, size)
+	}
+	buf := b.buffer[:size]
 	b.size = min(2*b.size, blockSize)
 	n := copy(buf, b.carry)
 	for n < len(buf) {

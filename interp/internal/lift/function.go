@@ -30,7 +30,11 @@ type function struct {
 
 func (f *function) Signature() fn.Signature { return f.sig }
 
-func (f *function) Effects() fn.Effects { return f.code.Effects }
+func (f *function) Effects() fn.Effects {
+	effects := f.code.Effects
+	effects.Forgets = effects.Forgets && !f.opaque
+	return effects
+}
 
 func (f *function) Explain(value any) (fn.Position, string) { return f.places.explain(value) }
 

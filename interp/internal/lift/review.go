@@ -23,6 +23,11 @@ type traits struct {
 	Interpret  string // why it must not be compiled, if so
 }
 
+// statelessPackages keep nothing of their arguments in variables of their own.
+var statelessPackages = []string{
+	"bytes", "cmp", "encoding/json", "errors", "fmt", "maps", "math", "math/bits", "regexp", "slices", "sort", "strconv", "strings", "time", "unicode", "unicode/utf8",
+}
+
 // review checks a unit, and refuses what a task must not do.
 func review(imp *stdlib.Importer, u *unit.Unit, ps places) (traits, error) {
 	c, err := unit.Check(imp, u.Source())
@@ -47,6 +52,8 @@ func review(imp *stdlib.Importer, u *unit.Unit, ps places) (traits, error) {
 		return slices.Contains([]string{"os", "net", "io", "syscall", "database", "log", "path"}, root)
 	})
 	t.Effects.Writes, t.Effects.Returns, t.Written = analyse(c, u.Shape)
+	t.Effects.Forgets = !t.Goroutines && !slices.Contains(t.Written, true) &&
+		!slices.ContainsFunc(u.Imports, func(path string) bool { return !slices.Contains(statelessPackages, path) })
 	return t, nil
 }
 

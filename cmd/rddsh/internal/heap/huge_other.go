@@ -1,6 +1,6 @@
 //go:build !linux
 
-package main
+package heap
 
 // preferHugePages has no way to ask for them here.
 func preferHugePages(int) {}

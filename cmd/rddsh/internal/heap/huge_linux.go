@@ -1,6 +1,7 @@
-package main
+package heap
 
 import (
+	"math"
 	"runtime"
 	"syscall"
 )
@@ -10,6 +11,10 @@ import (
 // page faults and TLB misses. Go has no setting for it, so this marks one untouched
 // allocation and frees it; the heap grows into that before it maps more.
 func preferHugePages(size int) {
-	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // it is only advice
+	var addresses syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &addresses) != nil || addresses.Cur != math.MaxUint64 {
+		return // under ulimit -v, the allocation could be fatal
+	}
+	_ = syscall.Madvise(untouched(size), syscall.MADV_HUGEPAGE) // it is only advice
 	runtime.GC()
 }

@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/rddsh/rddsh/internal/column"
+	"github.com/rddsh/rddsh/internal/fn"
+)
+
+// A Forgetful Op or Combiner may hold on to no memory of its input.
+type Forgetful interface {
+	// Forgets reports whether that is so when it gives records of these types.
+	Forgets(out []reflect.Type) bool
+}
+
+// forgets reports whether nothing in a stage looks at a batch's strings once the
+// batch has been passed on, so that a source may write the next over them. The
+// ends of a stage, and the cache, always copy.
+func (s Stage) forgets() bool {
+	if shuffle := s.Dep.Shuffle; shuffle != nil {
+		if f := shuffle.Partitioner.Func; f != nil && !f.Effects().Forgets || shuffle.Combiner != nil && !forgets(shuffle.Combiner, shuffle.Types) {
+			return false
+		}
+	}
+	// What lies behind a cached node counts too, since that may be evicted meanwhile.
+	return !slices.ContainsFunc(Walk(s.Node, Narrow), func(n *Node) bool {
+		plan := n.Plan()
+		return len(plan.Deps) > 0 && !forgets(plan.Op, n.Types) || !column.CopiedWhole(n.Types...)
+	})
+}
+
+// forgets asks an Op or a Combiner, and its functions.
+func forgets(operator any, out []reflect.Type) bool {
+	if caller, ok := operator.(Caller); ok && slices.ContainsFunc(caller.Funcs(), func(f fn.Func) bool { return !f.Effects().Forgets }) {
+		return false
+	}
+	forgetful, ok := operator.(Forgetful)
+	return ok && forgetful.Forgets(out)
+}
