@@ -25,7 +25,7 @@ func fits(count int, size uintptr) bool {
 // CheckAllocation panics if count elements of the size would not fit in the machine.
 func CheckAllocation(count int, size uintptr) {
 	if !fits(count, size) {
-		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %d × %d bytes: the limit on this machine is %d MiB", count, size, maxAllocation()>>20)))
+		panic(runtimeError(fmt.Sprintf("runtime error: cannot allocate %d × %d bytes: the limit is %d MiB on this machine", count, size, maxAllocation()>>20)))
 	}
 }
 
