@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// SortBytes is the working memory that Order needs for each key.
+// SortBytes is the working memory that Order needs for each key, with that of the Keys.
 const SortBytes = 3*8 + 4
 
 // A sorter orders items, each one word: a key's position in the low bits, and

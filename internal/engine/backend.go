@@ -31,8 +31,9 @@ type Backend interface {
 	Locations(n *Node, partition int) []string
 	// ShuffleLocations lists the hosts that hold much of a shuffle's bucket.
 	ShuffleLocations(shuffle, bucket int) []string
-	// Publish ends a checkpoint that Run has written. With no manifest, it removes dir.
-	Publish(dir string, manifest []byte) error
+	// Publish ends a checkpoint that Run has written, and Discard removes one that failed.
+	Publish(ctx context.Context, dir string, manifest []byte) error
+	Discard(dir string)
 	// Manifests returns, by folder, the manifest of the checkpoint dir, or else of those in it.
 	Manifests(ctx context.Context, dir string) (map[string][]byte, error)
 	// Accumulator finds an accumulator by its ID, or returns nil.

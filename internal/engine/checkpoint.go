@@ -83,8 +83,7 @@ func (n *Node) cutLineage(c Checkpoint) {
 	n.plan, n.checkpoint = Plan{Op: c}, checkpointState{dir: c.Dir}
 }
 
-func beginCheckpoint(n *Node) (string, error) {
-	under := n.pendingCheckpoint()
+func beginCheckpoint(n *Node, under string) (string, error) {
 	if err := os.MkdirAll(under, 0o777); err != nil {
 		return "", fmt.Errorf("cannot write the checkpoint of %s: %w", n, err)
 	}

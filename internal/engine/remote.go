@@ -176,22 +176,24 @@ func (r *remoteRun) sample(ctx context.Context, s Stage) error {
 }
 
 func (r *remoteRun) checkpoint(ctx context.Context, s Stage) error {
-	dir := fmt.Sprintf("%s/rdd-%d-%d", strings.TrimSuffix(s.Node.pendingCheckpoint(), "/"), s.Node.ID, rand.Uint64())
+	dir := fmt.Sprintf("%s/rdd-%d-%d", strings.TrimSuffix(s.Under, "/"), s.Node.ID, rand.Uint64())
 	c := newCheckpoint(dir, s.Node, make([]CheckpointPart, len(s.Partitions)))
 	c.BySpark = true
 	err := r.submit(ctx, Submission{Stage: s, Dir: dir}, func(report Report) { c.Parts[report.Partition] = report.File }, nil)
 	if err == nil {
-		err = r.backend.Publish(dir, c.manifest())
+		err = r.backend.Publish(ctx, dir, c.manifest())
 	}
-	if err == nil {
-		s.Node.cutLineage(c)
-		return nil
+	if err != nil {
+		if IsPermanent(err) {
+			s.Node.MarkCheckpoint("") // or it would fail every later action
+		}
+		r.backend.Discard(dir)
+		return err
 	}
-	if ctx.Err() == nil {
-		s.Node.MarkCheckpoint("") // or it would fail every later action
-	}
-	_ = r.backend.Publish(dir, nil) // what stays behind has no manifest
-	return err
+	s.Node.cutLineage(c)
+	// Spark would recompute a lost block of the cache by the lineage that it was filled from.
+	r.backend.Forget(s.Node)
+	return nil
 }
 
 // result runs the last stage: all at once, or for Each a partition at a time, or

@@ -76,7 +76,7 @@ func (j *jobRun) runStage(ctx context.Context, s Stage) (err error) {
 		r.idle = r.idle[:1]
 	}
 	if s.Kind == CheckpointStage {
-		if r.checkpointDir, err = beginCheckpoint(s.Node); err != nil {
+		if r.checkpointDir, err = beginCheckpoint(s.Node, s.Under); err != nil {
 			return err
 		}
 		defer func() { _ = os.RemoveAll(r.checkpointDir) }()

@@ -26,6 +26,7 @@ type Stage struct {
 	Child      *Node      // for sample and map stages, the RDD that reads the shuffle
 	Dep        Dependency // and that RDD's dependency on Node
 	Partitions []int      // those that it has yet to compute
+	Under      string     // for a checkpoint stage, the folder that is to hold it
 	Skipped    string     // why it need not run, if so
 }
 
@@ -61,8 +62,8 @@ func (e *Engine) Stages(ctx context.Context, root *Node, partitions []int) ([]St
 				stages = append(stages, shuffleStages(n, dep, needed[dep.Shuffle])...)
 			}
 		}
-		if n.pendingCheckpoint() != "" {
-			stages = append(stages, Stage{Kind: CheckpointStage, Node: n, Partitions: indexes(len(n.Listed()))})
+		if under := n.pendingCheckpoint(); under != "" {
+			stages = append(stages, Stage{Kind: CheckpointStage, Node: n, Under: under, Partitions: indexes(len(n.Listed()))})
 		}
 	}
 	if partitions == nil {

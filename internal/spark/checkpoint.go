@@ -22,17 +22,19 @@ func hadoopPath(dir string) string {
 }
 
 // Publish implements engine.Backend.
-func (c *Cluster) Publish(dir string, manifest []byte) error {
-	d := c.running.Load()
-	if d == nil {
-		return nil // nothing has been written
+func (c *Cluster) Publish(ctx context.Context, dir string, manifest []byte) error {
+	d, err := c.start(ctx)
+	if err == nil {
+		_, err = d.ask(ctx, (&message{kind: writeFile}).addText(hadoopPath(dir)+"/"+engine.ManifestName, string(manifest)), nil)
 	}
-	if manifest == nil {
-		d.tell((&message{kind: removeFolder}).addText(hadoopPath(dir)))
-		return nil
-	}
-	_, err := d.ask(c.life, (&message{kind: writeFile}).addText(hadoopPath(dir)+"/"+engine.ManifestName, string(manifest)), nil)
 	return err
+}
+
+// Discard implements engine.Backend. What it cannot remove has no manifest, and so is never opened.
+func (c *Cluster) Discard(dir string) {
+	if d := c.running.Load(); d != nil {
+		d.tell((&message{kind: removeFolder}).addText(hadoopPath(dir)))
+	}
 }
 
 // Manifests implements engine.Backend.

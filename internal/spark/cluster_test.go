@@ -126,10 +126,13 @@ kept := sc.Range(0, 300_000, 2).Filter(func(n int) bool { computed.Add(1); retur
 	local.expect(t, fmt.Sprintf("sc.SetCheckpointDir(%q)\n%skept.Count()", dir+"/local", define), "150000")
 	s.expect(t, fmt.Sprintf(`sc.CheckpointFile(%q).Count()`, dir+"/local"), "150000")
 
-	s.expect(t, `fmt.Println(rdd.Try(func() { sc.Range(0, 4, 2).Map(func(n int) int { return 1 / (n - 3) }).Checkpoint().Count() }))`, "divide by zero")
+	s.expect(t, `flag := os.Getenv("CASE_DIR") + "/mended"
+fragile := sc.Range(0, 4, 2).Map(func(n int) (int, error) { _, err := os.Stat(flag); return n, err }).Checkpoint()
+fmt.Println(rdd.Try(func() { fragile.Count() }))`, "no such file")
 	if !eventually(func() bool { left, _ := os.ReadDir(dir + "/path"); return len(left) == 1 }) {
 		t.Error("a checkpoint that failed left its folder")
 	}
+	s.expect(t, `_ = os.WriteFile(flag, nil, 0o600); fmt.Println(fragile.Count(), fragile.CheckpointPath() != "")`, "4 true")
 	if err := os.Remove(s.run(t, "fmt.Println(kept.CheckpointPath())") + "/part-00001"); err != nil {
 		t.Fatal(err)
 	}
@@ -191,12 +194,16 @@ func killExecutor(t *testing.T, s *shell) {
 	s.expect(t, fmt.Sprintf(`path, added, before := %q, sc.IntAccumulator("added"), sc.Stats()
 sums := sc.Range(0, 100000, 8).Map(func(n int) (int, int) { return n %% 100, n }).ReduceByKey(func(a, b int) int { return a + b }, 4).Cache()
 sums.Count()`, path), "100")
+	s.expect(t, `drawn := sc.Range(0, 8, 8).Map(func(int) int { return rand.Int() }).Cache().Checkpoint()
+draws := rdd.Collect[int](drawn)
+len(draws)`, "8")
 	s.send(`total := sums.Map(func(key, sum int) int { ` + stall + `; added.Add(1); return sum }).Reduce(func(a, b int) int { return a + b })`)
 	worker, executor := awaitStall(t, s, path)
 	if err := syscall.Kill(executor, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	s.expect(t, `fmt.Println(total, added.Value(), sc.Stats().FailedTasks > before.FailedTasks, sc.Stats().CacheMisses-before.CacheMisses > 4)`, "4999950000 100 true true")
+	s.expect(t, `slices.Equal(rdd.Collect[int](drawn), draws)`, "true")
 	awaitEnd(t, worker)
 }
 

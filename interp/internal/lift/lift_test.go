@@ -228,3 +228,23 @@ func TestAFunctionWithNoSourceIsNative(t *testing.T) {
 		t.Errorf("got %v, %v", lifted, err)
 	}
 }
+
+func TestWhichFunctionsForgetTheirRecords(t *testing.T) {
+	const source = `package main
+
+func short(s string) bool { return len(s) < 3 }
+
+func Cases(try func(name string, f any, columns ...any)) {
+	pattern, limits, test := regexp.MustCompile("a"), map[string]int{}, short
+	try("forgets", func(s string) bool { return short(s) || test(s) || pattern.MatchString(s) || limits[s] > 0 })
+	try("keeps", func(s string) { limits[s]++ })
+	try("keeps", func(s string) { os.Setenv("LAST", s) })
+}
+`
+	l := newLifter(t, Config{Mode: Never, Importer: newImporter()})
+	eachCase(t, l.config.Importer, source, func(want string, f any, _ ...any) {
+		if lifted, err := l.Lift(f, signatureOf("map", f)); err != nil || lifted.Effects().Forgets != (want == "forgets") {
+			t.Errorf("%T %s, but was not found to: %v", f, want, err)
+		}
+	})
+}

@@ -35,6 +35,7 @@ func review(imp *stdlib.Importer, u *unit.Unit, ps places) (traits, error) {
 		return traits{}, explainTypeError(err, ps)
 	}
 	var t traits
+	replacesFunc := false
 	factory := c.Pkg.Scope().Lookup("Rdd_make").(*types.Func)
 	for n := range ast.Preorder(c.File) {
 		for _, target := range assigned(n) {
@@ -46,15 +47,36 @@ func review(imp *stdlib.Importer, u *unit.Unit, ps places) (traits, error) {
 			}
 		}
 		t.note(c, n)
+		replacesFunc = replacesFunc || pointsToFunc(c.Info, n)
 	}
 	t.Outside = slices.ContainsFunc(u.Imports, func(path string) bool {
 		root, _, _ := strings.Cut(path, "/")
 		return slices.Contains([]string{"os", "net", "io", "syscall", "database", "log", "path"}, root)
 	})
 	t.Effects.Writes, t.Effects.Returns, t.Written = analyse(c, u.Shape)
-	t.Effects.Forgets = !t.Goroutines && !slices.Contains(t.Written, true) &&
+	t.Effects.Forgets = !t.Goroutines && !replacesFunc && !slices.Contains(t.Written, true) &&
 		!slices.ContainsFunc(u.Imports, func(path string) bool { return !slices.Contains(statelessPackages, path) })
 	return t, nil
+}
+
+// pointsToFunc reports whether n takes the address of a variable that holds a
+// function. The analysis of writes does not follow those.
+func pointsToFunc(info *types.Info, n ast.Node) bool {
+	var operand ast.Expr
+	switch n := n.(type) {
+	case *ast.UnaryExpr:
+		operand = n.X
+	case *ast.SelectorExpr: // its method may have a pointer receiver
+		operand = n.X
+	default:
+		return false
+	}
+	t := info.TypeOf(operand)
+	if t == nil {
+		return false
+	}
+	_, isFunc := t.Underlying().(*types.Signature)
+	return isFunc && variableOf(info, operand) != nil
 }
 
 func explainTypeError(err error, ps places) error {

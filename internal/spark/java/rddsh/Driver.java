@@ -10,12 +10,12 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
@@ -41,7 +41,7 @@ public final class Driver {
   private final SparkContext sc;
   private final Checkpoints checkpoints;
   private final Reports reports = new Reports(this);
-  private final Map<Long, RDD<Tuple2<Long, byte[]>>> rdds = new HashMap<>();
+  private final Map<Long, RDD<Tuple2<Long, byte[]>>> rdds = new ConcurrentHashMap<>();
 
   private Driver(DataOutputStream out) {
     this.out = out;
@@ -90,7 +90,7 @@ public final class Driver {
       new Thread(null, () -> answer(request, () -> run(request, rdd, m, reply)), "rddsh-job", 64 << 20).start();
       return;
     }
-    answer(request, () -> {
+    Runnable work = () -> answer(request, () -> {
       switch (m.kind) {
         case 'A' -> sc.addFile(new java.io.File(m.text()).toURI().toString());
         case 'D' -> define(m);
@@ -107,6 +107,12 @@ public final class Driver {
       }
       return reply;
     });
+    if ("OLWEF".indexOf(m.kind) >= 0) {
+      // These may wait on a file system that does not answer.
+      new Thread(work, "rddsh-files").start();
+    } else {
+      work.run();
+    }
   }
 
   private void answer(long request, Callable<Message> work) {
