@@ -3,12 +3,12 @@
 package kernel_test
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/rddsh/rddsh/internal/testenv"
 	"github.com/rddsh/rddsh/kernel"
 )
 
@@ -16,10 +16,7 @@ import (
 func need(t *testing.T, what string, command ...string) {
 	t.Helper()
 	if err := exec.Command(command[0], command[1:]...).Run(); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatalf("%s is missing: %v", what, err)
-		}
-		t.Skipf("%s is missing: %v", what, err)
+		testenv.Missing(t, what+" is missing: "+err.Error())
 	}
 }
 
