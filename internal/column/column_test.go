@@ -104,7 +104,7 @@ func checkKeys[T any](t *testing.T, draw func(*rand.Rand) T, compare func(a, b T
 				t.Fatalf("%T: %d keys sort wrongly with sign %d", values, n, sign)
 			}
 		}
-		var table Table
+		table := Table{Slack: 1 << 20}
 		slots, distinct := make([]int32, n), min(n, 1)
 		// In batches, so that the table grows and changes form.
 		for i := 0; i < n; i += 1 + i/4 {
@@ -152,6 +152,8 @@ func TestKeys(t *testing.T) {
 	checkKeys(t, func(r *rand.Rand) uint64 { return math.MaxUint64 - r.Uint64N(3000) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) int { return r.IntN(4000) << (r.IntN(2000) / 1999 * 30) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) int { return r.IntN(4000)*16 - 7 + r.IntN(3000)/2999*4 }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) int { return r.IntN(4000)*30 - 50_001 + r.IntN(3000)/2999*10 }, cmp.Compare)
+	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(4) * (math.MaxUint64 / 3) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(8) << 61 }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(3)<<62 | r.Uint64N(500) }, cmp.Compare)
 	checkKeys(t, text, cmp.Compare)
@@ -172,14 +174,50 @@ func TestKeys(t *testing.T) {
 		})
 }
 
-func TestIntegerKeysGoToKeyModN(t *testing.T) {
-	var keys Keys
-	keys.Load(From([]int32{-7, -1, 0, 5}))
-	for n, want := range map[int][]int32{3: {2, 2, 0, 2}, 4: {1, 3, 0, 1}} {
-		if got := keys.HashPartitions(nil, n); !slices.Equal(got, want) {
-			t.Errorf("mod %d: got %v, want %v", n, got, want)
+func TestKeysOfOnePartitionIndexAnArray(t *testing.T) {
+	for _, n := range []int{1, 2, 10, 77, 10_000} {
+		var ids, others []int
+		for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(1000) {
+			ids, others = append(ids, (i-500)*n+3), append(others, i-500)
+		}
+		var table Table
+		var keys Keys
+		keys.Load(From(ids))
+		slots := make([]int32, len(ids))
+		if table.Insert(&keys, slots, nil); table.Bytes() > 5*1000 {
+			t.Errorf("1,000 keys that lie %d apart take %d bytes", n, table.Bytes())
+		}
+		keys.Load(From(others))
+		table.Find(&keys, slots)
+		for i, slot := range slots {
+			if want := slices.Index(ids, others[i]); int(slot) != want {
+				t.Fatalf("among keys %d apart, %d has slot %d, want %d", n, others[i], slot, want)
+			}
 		}
 	}
+}
+
+func checkModN[T int32 | int64 | uint64](t *testing.T, values ...T) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		values = append(values, T(int64(random.Uint64())>>random.IntN(64)))
+	}
+	var keys Keys
+	keys.Load(From(values))
+	for _, n := range []T{1, 3, 4, 10, 10_000, math.MaxInt32 / 2} {
+		for i, got := range keys.HashPartitions([]int32{-1}, int(n))[1:] {
+			if want := (values[i]%n + n) % n; T(got) != want {
+				t.Fatalf("%T %[1]d mod %d: got %d, want %d", values[i], n, got, want)
+			}
+		}
+	}
+}
+
+func TestIntegerKeysGoToKeyModN(t *testing.T) {
+	checkModN[int32](t, -7, -1, 0, 5, math.MinInt32, math.MaxInt32)
+	checkModN[int64](t, math.MinInt64, math.MaxInt64, 1<<32-1, 1<<32)
+	checkModN[uint64](t, math.MaxUint64, 1<<63, 1<<32-1, 1<<32)
 }
 
 func TestShapeRebuildsALayout(t *testing.T) {

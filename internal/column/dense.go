@@ -11,45 +11,79 @@ import (
 type denseTable struct {
 	slots []int32 // each slot plus one, or 0; nil while the table is hashed
 	base  uint64  // the key of slots[0]
-	// stride is the number of low bits that all keys share, as those of one hash partition do.
-	stride int
+	stride
 }
 
-// place is past any array for a key that is off the stride.
-func (d *denseTable) place(word uint64) uint64 { return bits.RotateLeft64(word-d.base, -d.stride) }
+// A stride is a distance that keys lie apart, as those of one of n hash partitions lie n apart.
+type stride struct {
+	step    uint64
+	twos    int    // its factors of two
+	inverse uint64 // of its other factors, mod 2^64
+}
+
+func strideOf(step uint64) stride {
+	twos := bits.TrailingZeros64(step)
+	odd := step >> twos
+	inverse := odd
+	for range 5 { // Newton's method, which doubles the correct bits from three
+		inverse *= 2 - odd*inverse
+	}
+	return stride{step, twos, inverse}
+}
+
+// steps divides a distance by the stride. If that leaves a remainder, the
+// result is more than any quotient could be, and so is past any array.
+func (s stride) steps(distance uint64) uint64 { return bits.RotateLeft64(distance*s.inverse, -s.twos) }
+
+// An extent is where some keys lie: from low to high, at multiples of step from each other.
+type extent struct{ low, high, step uint64 }
+
+func (e *extent) add(word uint64) {
+	if e.step != 1 {
+		for rest := max(word, e.low) - min(word, e.low); rest != 0; { // Euclid's algorithm
+			e.step, rest = rest, e.step%rest
+		}
+	}
+	e.low, e.high = min(e.low, word), max(e.high, word)
+}
+
+func (e *extent) span() uint64 { return (e.high - e.low) / max(e.step, 1) }
 
 // worthAnArray reports whether n keys may have an array of span elements. At 8
-// for each it is no larger than the hash table would be. A small one may be
-// sparser, since its keys have likely only begun to come.
-func worthAnArray(span uint64, n int) bool { return span <= uint64(max(8*n, min(64*n, 1<<19))) }
+// for each it is no larger than the hash table would be. One that fits in the
+// table's Slack may be sparser, since its keys have likely only begun to come.
+func (t *Table) worthAnArray(span uint64, n int) bool {
+	return span <= uint64(max(8*int64(n), min(64*int64(n), t.Slack/4)))
+}
 
 // makeDense makes an array for the keys so far and some more, which may make n
 // in all. It reports false if they are too far apart.
 func (t *Table) makeDense(words []uint64, n int) bool {
-	low, high, differing := uint64(math.MaxUint64), uint64(0), uint64(0)
-	note := func(w uint64) { low, high, differing = min(low, w), max(high, w), differing|(w^words[0]) }
+	keys := extent{low: words[0], high: words[0]}
 	for _, w := range words {
-		note(w)
+		keys.add(w)
 	}
-	if !worthAnArray((high-low)>>bits.TrailingZeros64(differing), n) {
+	if !t.worthAnArray(keys.span(), n) {
 		return false // without a pass over a large hash table
 	}
 	for e := range t.all {
-		note(e.word)
+		keys.add(e.word)
 	}
-	stride := bits.TrailingZeros64(differing) % 64
-	span := (high - low) >> stride
-	if !worthAnArray(span, n) {
+	span, step := keys.span(), max(keys.step, 1)
+	if !t.worthAnArray(span, n) {
 		return false
 	}
 	// Room on both sides keeps keys that creep one way from rebuilding it each batch.
-	margin := span/4 + 1
-	if span+2*margin >= math.MaxUint64>>stride { // the array would wrap around and meet itself
+	margin := span/16 + 1
+	if t.dense.slots != nil {
+		margin = span/4 + 1
+	}
+	if span+2*margin >= math.MaxUint64/step { // the array would wrap around and meet itself
 		return false
 	}
-	grown := denseTable{make([]int32, span+1+2*margin), low - margin<<stride, stride}
+	grown := denseTable{make([]int32, span+1+2*margin), keys.low - margin*step, strideOf(step)}
 	for e := range t.all {
-		grown.slots[grown.place(e.word)] = e.slot + 1
+		grown.slots[grown.steps(e.word-grown.base)] = e.slot + 1
 	}
 	t.entries, t.dense = nil, grown
 	return true
@@ -59,10 +93,10 @@ func (t *Table) makeDense(words []uint64, n int) bool {
 //
 //go:noinline
 func (d *denseTable) find(words []uint64, slots []int32) (placed bool) {
-	array, base, turn := d.slots, d.base, -d.stride // in registers, which inlining would spill
+	array, base, stride := d.slots, d.base, d.stride // in registers, which inlining would spill
 	placed, slots = true, slots[:len(words)]
 	for i, w := range words {
-		if at := bits.RotateLeft64(w-base, turn); at < uint64(len(array)) {
+		if at := stride.steps(w - base); at < uint64(len(array)) {
 			slots[i] = array[at] - 1
 		} else {
 			slots[i], placed = -1, false
@@ -81,7 +115,7 @@ func (t *Table) insertDense(words []uint64, slots, fresh []int32) []int32 {
 		n += int(uint32(slot) >> 31)
 	}
 	for _, i := range unsettled[:n] {
-		at := &d.slots[d.place(words[i])]
+		at := &d.slots[d.steps(words[i]-d.base)]
 		if *at == 0 {
 			count++
 			*at, fresh = count, append(fresh, i)

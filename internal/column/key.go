@@ -201,28 +201,43 @@ func (k *Keys) Hash(i int) uint64 {
 // HashPartitions appends each key's partition out of n: for an integer, the
 // key mod n, which is never negative.
 func (k *Keys) HashPartitions(to []int32, n int) []int32 {
-	integer := !k.Wide && k.layout.leaves[0].kind < reflect.Float32
-	switch {
+	to = slices.Grow(to, k.Len())
+	homes := to[len(to):][:k.Len()]
+	switch integer := !k.Wide && k.layout.leaves[0].kind < reflect.Float32; {
 	case !integer:
-		for i := range k.Len() {
+		for i := range homes {
 			p, _ := bits.Mul64(k.Hash(i), uint64(n))
-			to = append(to, int32(p))
+			homes[i] = int32(p)
 		}
 	case n&(n-1) == 0:
-		for _, w := range k.Words {
-			to = append(to, int32(w&uint64(n-1)))
-		}
-	case k.layout.leaves[0].signed():
-		for _, w := range k.Words {
-			p := int64(w^signBit) % int64(n)
-			to = append(to, int32(p+p>>63&int64(n)))
+		for i, w := range k.Words {
+			homes[i] = int32(w & uint64(n-1))
 		}
 	default:
-		for _, w := range k.Words {
-			to = append(to, int32(w%uint64(n)))
-		}
+		remainders(homes, k.Words, uint64(n), k.layout.leaves[0].signed())
 	}
-	return to
+	return to[:len(to)+len(homes)]
+}
+
+// remainders sets each key's value mod n. Most keys are small, and for those two
+// multiplications do in place of a division (Lemire, Kaser and Kurz, 2019).
+func remainders(to []int32, words []uint64, n uint64, signed bool) {
+	zero, reciprocal := uint64(0), math.MaxUint64/n+1
+	if signed {
+		zero = signBit
+	}
+	for i, w := range words {
+		var rest uint64
+		switch value := w - zero; {
+		case value <= math.MaxUint32:
+			rest, _ = bits.Mul64(value*reciprocal, n)
+		case w < zero:
+			rest = n - 1 - ^value%n
+		default:
+			rest = value % n
+		}
+		to[i] = int32(rest)
+	}
 }
 
 // RangePartitions appends for each key the number of ascending bounds below it.

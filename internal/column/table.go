@@ -14,6 +14,9 @@ import (
 // fits in its entry, so that most lookups touch one cache line. Numbers that
 // lie close together index an array instead; see dense.go.
 type Table struct {
+	// Slack is the bytes that the table may take ahead of need, to be faster.
+	Slack int64
+
 	entries []entry
 	shift   uint
 	count   int32
@@ -132,7 +135,7 @@ func (t *Table) all(yield func(entry) bool) {
 		}
 	}
 	for i, slot := range t.dense.slots {
-		if slot != 0 && !yield(entry{t.dense.base + uint64(i)<<t.dense.stride, 1, slot - 1}) {
+		if slot != 0 && !yield(entry{t.dense.base + uint64(i)*t.dense.step, 1, slot - 1}) {
 			return
 		}
 	}

@@ -109,7 +109,7 @@ type aggregation struct {
 
 func (f Folding) byKey(p engine.Part) (*aggregation, error) {
 	folder, err := f.open(p, p.Node.Types[1:])
-	return &aggregation{folder: folder, keys: column.NewBatch(p.Node.Types[:1])}, err
+	return &aggregation{folder: folder, index: newKeyIndex(p), keys: column.NewBatch(p.Node.Types[:1])}, err
 }
 
 func (g *aggregation) insert(b column.Batch) error {
@@ -134,7 +134,7 @@ func (g *aggregation) overflows(depth int) (bool, error) {
 // drain yields every key with its state, and forgets them.
 func (g *aggregation) drain(batchSize int, yield engine.Yield) error {
 	all := append(column.Batch{g.keys[0]}, g.states...)
-	g.index, g.keys, g.states, g.keyBytes, g.bytes = keyIndex{}, g.keys.Empty(), g.states.Empty(), 0, 0
+	g.index, g.keys, g.states, g.keyBytes, g.bytes = newKeyIndex(g.p), g.keys.Empty(), g.states.Empty(), 0, 0
 	return all.Chunks(batchSize, yield)
 }
 

@@ -26,7 +26,7 @@ type Sample struct {
 // Compute implements engine.Op.
 func (s Sample) Compute(p engine.Part, yield engine.Yield) error {
 	random := rand.New(rand.NewPCG(column.Mix(s.Seed), column.Mix(uint64(p.Index))))
-	var known keyIndex
+	known := newKeyIndex(p)
 	if s.Fractions != nil {
 		known.insert(s.Fractions[0])
 	}
@@ -93,7 +93,7 @@ type Match struct {
 
 // Compute implements engine.Op.
 func (m Match) Compute(p engine.Part, yield engine.Yield) error {
-	var known keyIndex
+	known := newKeyIndex(p)
 	var kept selector
 	known.insert(m.Key[0])
 	return p.Input(0)(func(b column.Batch) error {

@@ -191,7 +191,7 @@ type TopByKey struct {
 func (t TopByKey) Combine(p engine.Part, input engine.Stream, yield engine.Yield) error {
 	held, total := column.NewBatch(p.Node.Types), int64(0)
 	flush := func() error {
-		var index keyIndex
+		index := newKeyIndex(p)
 		var kept selector
 		slots := index.insert(held[0])
 		counts := make([]int, index.Len())

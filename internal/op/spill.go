@@ -21,6 +21,8 @@ type keyIndex struct {
 	slots, fresh []int32
 }
 
+func newKeyIndex(p engine.Part) keyIndex { return keyIndex{Table: column.Table{Slack: p.Memory() / 8}} }
+
 func (x *keyIndex) insert(c column.Column) []int32 {
 	x.keys.Load(c)
 	x.slots = resized(x.slots, c.Len())
@@ -142,7 +144,7 @@ type loader struct {
 
 // load reads inputs. If they did not fit, l.spills holds all of their records.
 func (l *loader) load(inputs ...input) error {
-	l.labels = make([][]int32, len(inputs))
+	l.index, l.labels = newKeyIndex(l.p), make([][]int32, len(inputs))
 	for _, in := range inputs {
 		l.rows = append(l.rows, in.empty.Empty())
 	}
