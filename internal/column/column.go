@@ -77,7 +77,8 @@ func CopiedWhole(types ...reflect.Type) bool {
 // A Column is a slice whose element type is known only at run time.
 type Column struct {
 	header
-	typ *Type
+	typ     *Type
+	borrows bool // its memory is from borrow; see Scratch
 }
 
 // Make returns a column of n zero elements.
@@ -89,7 +90,7 @@ func Make(t reflect.Type, n int) Column {
 
 // Of returns the column that shares the elements of a slice.
 func Of(slice reflect.Value) Column {
-	return Column{header{slice.UnsafePointer(), slice.Len(), slice.Cap()}, TypeOf(slice.Type().Elem())}
+	return Column{header: header{slice.UnsafePointer(), slice.Len(), slice.Cap()}, typ: TypeOf(slice.Type().Elem())}
 }
 
 // From is Of for a slice of a known type.
@@ -119,7 +120,7 @@ func (c Column) Cut(i, j int) Column {
 	if i == j {
 		return Column{typ: c.typ}
 	}
-	return Column{header{c.at(i), j - i, j - i}, c.typ}
+	return Column{header: header{c.at(i), j - i, j - i}, typ: c.typ}
 }
 
 // Reserve makes room for n elements in all.
@@ -127,9 +128,15 @@ func (c *Column) Reserve(n int) {
 	if n <= c.cap {
 		return
 	}
-	grown := Of(reflect.MakeSlice(c.typ.slice, c.len, n))
-	grown.copyFrom(0, *c)
-	*c = grown
+	old := *c
+	if c.borrows {
+		defer handOn(old.header, c.typ.size)
+		c.header = borrow(n, c.typ.size)
+		c.len = old.len
+	} else {
+		*c = Of(reflect.MakeSlice(c.typ.slice, c.len, n))
+	}
+	c.copyFrom(0, old)
 }
 
 // Resize sets the length to n. Elements past the old length hold stale values.
@@ -173,9 +180,6 @@ func (b Batch) Empty() Batch { return b.Cut(0, 0) }
 
 // Len returns the number of records.
 func (b Batch) Len() int { return b[0].len }
-
-// Room returns the number of records that can be added before b must grow.
-func (b Batch) Room() int { return b[0].cap - b[0].len }
 
 // RecordBytes returns the memory that one record takes, without what it refers to.
 func (b Batch) RecordBytes() (n int64) {

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -228,5 +229,31 @@ func TestShapeRebuildsALayout(t *testing.T) {
 	}
 	if _, err := new(ShapeOf(reflect.TypeFor[tree]())).Type(); err == nil {
 		t.Error("a recursive type cannot be rebuilt")
+	}
+}
+
+func TestScratchKeepsItsRecordsAsItGrows(t *testing.T) {
+	type odd [3]byte
+	var odds []odd
+	var texts []string
+	for i := range 1000 {
+		odds, texts = append(odds, odd{byte(i), byte(i >> 8), 7}), append(texts, strconv.Itoa(i))
+	}
+	some := Batch{From(odds), From(texts), From(make([]struct{}, 1000))}
+	for range 2 { // the second time in memory that the first released
+		a, b := some.Scratch(), some.Scratch()
+		for range 100 {
+			a.Append(some)
+			b.Append(some.Cut(1, 998))
+		}
+		if !slices.Equal(View[odd](a[0]), slices.Repeat(odds, 100)) || !slices.Equal(View[odd](b[0]), slices.Repeat(odds[1:998], 100)) ||
+			!slices.Equal(View[string](a[1]), slices.Repeat(texts, 100)) {
+			t.Fatal("the records changed")
+		}
+		a.Release()
+		b.Release()
+		if b.Release(); b.Len() != 0 {
+			t.Fatalf("%d records are left", b.Len())
+		}
 	}
 }

@@ -81,11 +81,13 @@ func (t *Table) makeDense(words []uint64, n int) bool {
 	if span+2*margin >= math.MaxUint64/step { // the array would wrap around and meet itself
 		return false
 	}
-	grown := denseTable{make([]int32, span+1+2*margin), keys.low - margin*step, strideOf(step)}
+	grown := denseTable{Borrow[int32](int(span + 1 + 2*margin)), keys.low - margin*step, strideOf(step)}
+	clear(grown.slots)
 	for e := range t.all {
 		grown.slots[grown.steps(e.word-grown.base)] = e.slot + 1
 	}
-	t.entries, t.dense = nil, grown
+	t.releaseForm()
+	t.dense = grown
 	return true
 }
 

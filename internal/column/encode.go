@@ -43,18 +43,31 @@ func catchRefusal(err *error) {
 // nothing outside this process.
 func Encode(b Batch, portable bool) (frame Frame, err error) {
 	defer catchRefusal(&err)
-	e := encoder{portable: portable, data: make([]byte, 0, encodedSizeHint(b))}
-	e.count(b.Len())
-	for _, c := range b {
-		e.column(c)
-	}
+	e := encoder{portable: portable, data: Uncleared(SizeHint(b))[:0]}
+	e.batch(b)
 	if cap(e.data)-len(e.data) > 64+len(e.data)/8 {
 		e.data = slices.Clone(e.data)
 	}
 	return Frame{e.data, e.kept, portable}, nil
 }
 
-func encodedSizeHint(b Batch) int {
+// EncodeFlat is Encode for a flat batch, into room of at least its SizeHint.
+// Decoded records do not refer to such a frame.
+func EncodeFlat(room []byte, b Batch) Frame {
+	e := encoder{data: room[:0]}
+	e.batch(b)
+	return Frame{Data: slices.Clip(e.data)}
+}
+
+func (e *encoder) batch(b Batch) {
+	e.count(b.Len())
+	for _, c := range b {
+		e.column(c)
+	}
+}
+
+// SizeHint returns about the size of b's frame, and no less if b is flat.
+func SizeHint(b Batch) int {
 	size := binary.MaxVarintLen32
 	for _, c := range b {
 		if c.typ.Kind() != reflect.String {
@@ -130,7 +143,7 @@ func (c Column) Detach() (copied Column, bytes int64, err error) {
 		copied.Append(c)
 		return copied, copied.Bytes(), nil
 	}
-	e := encoder{data: make([]byte, 0, encodedSizeHint(Batch{c}))}
+	e := encoder{data: Uncleared(SizeHint(Batch{c}))[:0]}
 	e.column(c)
 	d := decoder{data: e.data, kept: e.kept, arena: make(flatArena, e.flatBytes/8)}
 	copied.Resize(c.len)

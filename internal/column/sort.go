@@ -19,9 +19,12 @@ type sorter struct {
 }
 
 // Order returns the positions of the keys in sorted order. Equal keys keep theirs.
+// The result may be given to Release.
 func (k *Keys) Order(descending bool) []int32 {
 	n := k.Len()
-	s, items, spare := sorter{keys: k, low: uint(bits.Len(uint(n)))}, make([]uint64, n), make([]uint64, n)
+	s, items, spare := sorter{keys: k, low: uint(bits.Len(uint(n)))}, Borrow[uint64](n), Borrow[uint64](n)
+	defer Release(items)
+	defer Release(spare)
 	if descending {
 		s.flip = ^s.flip
 	}
@@ -33,7 +36,7 @@ func (k *Keys) Order(descending bool) []int32 {
 	} else {
 		s.sortWords(items, spare)
 	}
-	order := make([]int32, n)
+	order := Borrow[int32](n)
 	for i, item := range items {
 		order[i] = int32(s.position(item))
 	}

@@ -116,7 +116,8 @@ func (t *Table) reserve(n int) {
 		return
 	}
 	power := bits.Len(uint(n + n/2 + 1))
-	entries, shift := make([]entry, 1<<power), uint(64-power)
+	entries, shift := Borrow[entry](1<<power), uint(64-power)
+	clear(entries)
 	for e := range t.all {
 		at := spread(e.word, e.rest) >> shift
 		for entries[at].rest != 0 {
@@ -124,7 +125,20 @@ func (t *Table) reserve(n int) {
 		}
 		entries[at] = e
 	}
-	t.entries, t.shift, t.dense.slots = entries, shift, nil
+	t.releaseForm()
+	t.entries, t.shift = entries, shift
+}
+
+func (t *Table) releaseForm() {
+	Release(t.entries)
+	Release(t.dense.slots)
+	t.entries, t.dense.slots = nil, nil
+}
+
+// Release empties the table, and hands its memory on.
+func (t *Table) Release() {
+	t.releaseForm()
+	t.count, t.long, t.arena, t.stored = 0, nil, nil, 0
 }
 
 // all yields every key's entry, whichever form the table has.

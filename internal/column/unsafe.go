@@ -6,6 +6,7 @@ package column
 import (
 	"encoding/binary"
 	"reflect"
+	"strings"
 	"unsafe"
 )
 
@@ -61,7 +62,7 @@ func (b Batch) Pointers(to []unsafe.Pointer) []unsafe.Pointer {
 
 // Inner returns element i of a column of slices, as a column.
 func (c Column) Inner(i int) Column {
-	return Column{View[header](c)[i], TypeOf(c.typ.Elem())}
+	return Column{header: View[header](c)[i], typ: TypeOf(c.typ.Elem())}
 }
 
 // AppendRuns adds to a column of slices the runs of values that end at ends.
@@ -90,7 +91,7 @@ func (c *Column) AppendAddresses(src Column, positions []int32) {
 }
 
 // Retype returns c with elements of t, which must have the same layout.
-func (c Column) Retype(t reflect.Type) Column { return Column{c.header, TypeOf(t)} }
+func (c Column) Retype(t reflect.Type) Column { return Column{header: c.header, typ: TypeOf(t)} }
 
 func (c Column) raw() []byte { return bytesAt(c.data, uintptr(c.len)*c.typ.size) }
 
@@ -219,4 +220,29 @@ func (a *flatArena) allocate(size uintptr) address {
 		*a = nil
 	}
 	return p
+}
+
+// Uncleared allocates bytes with stale values, aligned for any type. Make would
+// clear them all, and so make every page real, if the first had been used before.
+func Uncleared(n int) []byte {
+	var b strings.Builder
+	b.Grow(max(n+7, 16) &^ 7)
+	b.WriteByte(0) // an empty string need have no address
+	return unsafe.Slice(unsafe.StringData(b.String()), n)
+}
+
+func uncleared(n int) address { return address(unsafe.SliceData(Uncleared(n))) }
+
+// flatElement lists what the engine's own working arrays hold.
+type flatElement interface{ byte | int32 | uint64 | entry }
+
+// Borrow returns n elements with stale values, for use until they are given to Release.
+func Borrow[T flatElement](n int) []T {
+	h := borrow(n, unsafe.Sizeof(*new(T)))
+	return unsafe.Slice((*T)(h.data), h.cap)[:n]
+}
+
+// Release takes back a slice from Borrow, or nil.
+func Release[T flatElement](s []T) {
+	handOn(header{address(unsafe.SliceData(s)), len(s), cap(s)}, unsafe.Sizeof(*new(T)))
 }

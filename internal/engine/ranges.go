@@ -115,7 +115,6 @@ func (s *Shuffle) mapInput(t *Task, parent *Node, partition int) Stream {
 	}
 	delete(s.ranges.staged, partition)
 	return func(yield Yield) error {
-		defer staged.Free()
-		return staged.Read(staged.Pieces, column.NewBatch(s.Types), t.Chunked(BatchSize, yield))
+		return staged.Consume(column.NewBatch(s.Types), t.Chunked(BatchSize, yield))
 	}
 }

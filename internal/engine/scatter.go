@@ -2,6 +2,7 @@ package engine
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/rddsh/rddsh/internal/column"
 )
@@ -34,6 +35,15 @@ func NewScatter(t *Task, types []reflect.Type, buckets int, route func([]int32, 
 func (s *Scatter) Add(b column.Batch) (err error) {
 	if s.labels, err = s.route(s.labels, b); err != nil {
 		return err
+	}
+	// A full batch for one bucket needs no sorting.
+	if n := b.Len(); n >= BatchSize && slices.Equal(s.labels[len(s.labels)-n+1:], s.labels[len(s.labels)-n:][:n-1]) {
+		bucket := s.labels[len(s.labels)-1]
+		s.labels = s.labels[:len(s.labels)-n]
+		if err := s.Flush(); err != nil {
+			return err
+		}
+		return s.write(int(bucket), b)
 	}
 	bytes, err := s.held.Keep(b)
 	if err != nil {

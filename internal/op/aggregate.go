@@ -2,6 +2,7 @@ package op
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
@@ -28,7 +29,7 @@ type folder struct {
 }
 
 func (f Folding) open(p engine.Part, state []reflect.Type) (o *folder, err error) {
-	o = &folder{Folding: f, p: p, states: column.NewBatch(state)}
+	o = &folder{Folding: f, p: p, states: column.NewBatch(state).Scratch()}
 	if f.Create != nil {
 		o.create, err = p.Open(f.Create)
 	}
@@ -109,7 +110,7 @@ type aggregation struct {
 
 func (f Folding) byKey(p engine.Part) (*aggregation, error) {
 	folder, err := f.open(p, p.Node.Types[1:])
-	return &aggregation{folder: folder, index: newKeyIndex(p), keys: column.NewBatch(p.Node.Types[:1])}, err
+	return &aggregation{folder: folder, index: newKeyIndex(p), keys: column.NewBatch(p.Node.Types[:1]).Scratch()}, err
 }
 
 func (g *aggregation) insert(b column.Batch) error {
@@ -127,37 +128,60 @@ func (g *aggregation) insert(b column.Batch) error {
 	return g.fold(values, slots, g.index.fresh)
 }
 
+func (g *aggregation) held() int64 { return g.index.Bytes() + g.keyBytes + g.bytes }
+
 func (g *aggregation) overflows(depth int) (bool, error) {
-	return mustSpill(g.p, g.index.Bytes()+g.keyBytes+g.bytes, g.index.Len() > 1, depth)
+	return mustSpill(g.p, g.held(), g.index.Len() > 1, depth)
 }
 
 // drain yields every key with its state, and forgets them.
 func (g *aggregation) drain(batchSize int, yield engine.Yield) error {
-	all := append(column.Batch{g.keys[0]}, g.states...)
-	g.index, g.keys, g.states, g.keyBytes, g.bytes = newKeyIndex(g.p), g.keys.Empty(), g.states.Empty(), 0, 0
-	return all.Chunks(batchSize, yield)
+	g.index.Release()
+	g.keyBytes, g.bytes = 0, 0
+	defer g.keys.Release()
+	defer g.states.Release()
+	return slices.Concat(g.keys, g.states).Chunks(batchSize, yield)
 }
 
-// Combine implements engine.Combiner. When memory runs out it yields what it
-// has and starts afresh, since the results will be merged anyway.
+// combine takes in some records. When memory runs out it yields what it has
+// and starts afresh, since the results will be merged anyway.
+func (g *aggregation) combine(b column.Batch, yield engine.Yield) error {
+	if err := g.insert(b); err != nil {
+		return err
+	}
+	if over, err := g.overflows(0); !over {
+		return err
+	}
+	return g.finish(yield)
+}
+
+func (g *aggregation) finish(yield engine.Yield) error { return g.drain(engine.BatchSize, yield) }
+
+// Combine implements engine.Combiner.
 func (a Aggregate) Combine(p engine.Part, input engine.Stream, yield engine.Yield) error {
 	g, err := a.byKey(p)
 	if err != nil {
 		return err
 	}
+	var lanes *lanedAggregation
+	records := 0
 	err = input(func(b column.Batch) error {
-		if err := g.insert(b); err != nil {
-			return err
+		if lanes != nil {
+			return lanes.combine(b, yield)
 		}
-		if over, err := g.overflows(0); !over {
-			return err
+		err := g.combine(b, yield)
+		if records += b.Len(); err == nil && g.wantsLanes(records, b) {
+			lanes, err = g.intoLanes(b.Empty())
 		}
-		return g.drain(engine.BatchSize, yield)
-	})
-	if err != nil {
 		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case lanes != nil:
+		return lanes.finish(yield)
 	}
-	return g.drain(engine.BatchSize, yield)
+	return g.finish(yield)
 }
 
 // Compute implements engine.Op.

@@ -22,7 +22,8 @@ func (g Group) Compute(p engine.Part, yield engine.Yield) error {
 }
 
 func (g Group) group(p engine.Part, inputs []input, depth int, yield engine.Yield) error {
-	l := loader{p: p, depth: depth, limit: g.Limit, firsts: column.NewBatch(p.Node.Types[:1])}
+	l := loader{p: p, depth: depth, limit: g.Limit, firsts: column.NewBatch(p.Node.Types[:1]).Scratch()}
+	defer l.release()
 	if err := l.load(inputs...); err != nil {
 		return err
 	}
@@ -32,8 +33,9 @@ func (g Group) group(p engine.Part, inputs []input, depth int, yield engine.Yiel
 	out := column.NewBatch(p.Node.Types)
 	out[0] = l.firsts[0]
 	for i, rows := range l.rows {
-		order, ends := column.Bucket(l.labels[i], l.index.Len(), nil, nil)
+		order, ends := column.Bucket(l.slots(i), l.index.Len(), column.Borrow[int32](rows.Len()), nil)
 		out[1+i].AppendRuns(rows[1:].Pick(order)[0], 0, ends)
+		column.Release(order)
 	}
 	return out.Chunks(p.BatchSize, yield)
 }

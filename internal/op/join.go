@@ -28,6 +28,7 @@ func (j Join) join(p engine.Part, sides []input, depth int, yield engine.Yield) 
 	}
 	probed := 1 - built
 	l := loader{p: p, depth: depth}
+	defer l.release()
 	spills, err := loadSide(&l, sides, built)
 	if err != nil {
 		return err
@@ -40,7 +41,7 @@ func (j Join) join(p engine.Part, sides []input, depth int, yield engine.Yield) 
 	// Where no key repeats, a key's slot is its record's position.
 	var order, ends []int32
 	if l.index.Len() < l.rows[0].Len() {
-		order, ends = column.Bucket(l.labels[0], l.index.Len(), nil, nil)
+		order, ends = column.Bucket(l.slots(0), l.index.Len(), nil, nil)
 	}
 	matched := make([]bool, l.index.Len())
 	err = sides[probed].read(func(b column.Batch) error {
@@ -76,7 +77,7 @@ func (j Join) join(p engine.Part, sides []input, depth int, yield engine.Yield) 
 	}
 	out.sides[probed] = sides[probed].empty
 	var mine, theirs []int32
-	for position, slot := range l.labels[0] {
+	for position, slot := range l.slots(0) {
 		if !matched[slot] {
 			mine, theirs = append(mine, int32(position)), append(theirs, -1)
 		}
@@ -148,6 +149,7 @@ func (s Sift) Compute(p engine.Part, yield engine.Yield) error {
 
 func (s Sift) sift(p engine.Part, sides []input, depth int, yield engine.Yield) error {
 	l := loader{p: p, depth: depth, limit: 1}
+	defer l.release()
 	spills, err := loadSide(&l, sides, 1)
 	if err != nil {
 		return err

@@ -8,9 +8,8 @@ import (
 	"github.com/rddsh/rddsh/internal/fn"
 )
 
-// glom returns a whole input as one record, with a slice for each column.
-func glom(p engine.Part, slices column.Batch) error {
-	all := column.NewBatch(p.Plan.Deps[0].Parent.Types)
+// glom reads a whole input into all, and makes that one record with a slice for each column.
+func glom(p engine.Part, all, slices column.Batch) error {
 	if err := loadAll(p, all, p.Whole(0)); err != nil {
 		return err
 	}
@@ -26,7 +25,7 @@ type Glom struct{ Aligned }
 // Compute implements engine.Op.
 func (Glom) Compute(p engine.Part, yield engine.Yield) error {
 	out := make(column.Batch, len(p.Node.Types))
-	if err := glom(p, out); err != nil {
+	if err := glom(p, column.NewBatch(p.Plan.Deps[0].Parent.Types), out); err != nil {
 		return err
 	}
 	return yield(out)
@@ -55,8 +54,12 @@ func (m MapPartitions) Compute(p engine.Part, yield engine.Yield) error {
 	if m.Indexed {
 		in[0], slices = column.From([]int{p.Index}), in[1:]
 	}
+	var all column.Batch
 	if len(slices) > 0 {
-		if err := glom(p, slices); err != nil {
+		if all = column.NewBatch(p.Plan.Deps[0].Parent.Types); call.Forgets && column.NewBatch(p.Node.Types).Flat() {
+			all = all.Scratch()
+		}
+		if err := glom(p, all, slices); err != nil {
 			return err
 		}
 	}
@@ -74,6 +77,7 @@ func (m MapPartitions) Compute(p engine.Part, yield engine.Yield) error {
 	if len(out) < len(p.Node.Types) {
 		out = out[0].Columns()
 	}
+	defer all.Release() // not earlier, since the function's error may refer to it
 	return out.Chunks(p.BatchSize, yield)
 }
 

@@ -18,6 +18,10 @@ type Ordering struct {
 
 func (o Ordering) order(b column.Batch) []int32 {
 	var keys column.Keys
+	if b[o.Column].Type().Flat() {
+		keys.Words = column.Borrow[uint64](b.Len())
+		defer column.Release(keys.Words)
+	}
 	keys.Load(b[o.Column])
 	return keys.Order(o.Descending)
 }
@@ -31,7 +35,9 @@ func (o Ordering) compare(a *column.Keys, i int, b *column.Keys, j int) int {
 }
 
 func (o Ordering) yieldSorted(p engine.Part, b column.Batch, yield engine.Yield) error {
-	return (&selector{chosen: o.order(b)}).yield(p, b, yield)
+	order := o.order(b)
+	defer column.Release(order)
+	return (&selector{chosen: order}).yield(p, b, yield)
 }
 
 // Sort sorts each partition. What does not fit in memory goes to disk as sorted
@@ -44,7 +50,8 @@ type Sort struct {
 // Compute implements engine.Op.
 func (s Sort) Compute(p engine.Part, yield engine.Yield) error {
 	in := inputOf(p, 0)
-	held, total := in.empty.Empty(), int64(0)
+	held, total := in.empty.Scratch(), int64(0)
+	defer held.Release()
 	if in.bytes > 0 && in.bytes < p.Memory()/4 && held.Flat() {
 		held.Reserve(int(in.bytes / max(1, held.RecordBytes())))
 	}
@@ -56,7 +63,8 @@ func (s Sort) Compute(p engine.Part, yield engine.Yield) error {
 		writer, first := p, len(spool.Pieces)
 		writer.BatchSize = int(min(max(runBatchBytes*int64(held.Len())/max(total, 1), 1), engine.BatchSize))
 		err := s.yieldSorted(writer, held, func(b column.Batch) error { return spool.Write(0, b) })
-		runs, held, total = append(runs, spool.Pieces[first:]), held.Empty(), 0
+		runs, total = append(runs, spool.Pieces[first:]), 0
+		held.Release()
 		return err
 	}
 	err := in.read(func(b column.Batch) error {

@@ -134,7 +134,7 @@ type loader struct {
 
 	index  keyIndex
 	rows   []column.Batch // for each input
-	labels [][]int32      // and each of its records, the slot
+	labels column.Batch   // a column of int32 for each input: its records' slots
 	firsts column.Batch   // the key of each slot, if wanted
 	counts []int32
 	kept   selector
@@ -144,15 +144,15 @@ type loader struct {
 
 // load reads inputs. If they did not fit, l.spills holds all of their records.
 func (l *loader) load(inputs ...input) error {
-	l.index, l.labels = newKeyIndex(l.p), make([][]int32, len(inputs))
+	l.index, l.labels = newKeyIndex(l.p), slices.Repeat(column.Batch{column.From([]int32{})}, len(inputs)).Scratch()
 	for _, in := range inputs {
-		l.rows = append(l.rows, in.empty.Empty())
+		l.rows = append(l.rows, in.empty.Scratch())
 	}
 	for i, in := range inputs {
 		if l.spills == nil && in.bytes > 0 && in.bytes < l.p.Memory()/2 && in.empty.Flat() {
 			n := int(in.bytes / max(1, in.empty.RecordBytes()))
 			l.rows[i].Reserve(n)
-			l.labels[i] = make([]int32, 0, n)
+			l.labels[i].Reserve(n)
 		}
 		if err := in.read(func(b column.Batch) error { return l.add(i, b) }); err != nil {
 			return err
@@ -179,8 +179,7 @@ func (l *loader) add(i int, b column.Batch) error {
 	if err != nil {
 		return engine.Permanent(err)
 	}
-	// Growing with the records doubles, where append would add only a quarter.
-	l.labels[i] = append(slices.Grow(l.labels[i], l.rows[i].Room()+len(slots)), slots...)
+	l.labels[i].Append(column.From(slots))
 	l.bytes += bytes + 8*int64(b.Len())
 	if over, err := mustSpill(l.p, l.bytes+l.index.Bytes(), l.index.Len() > 1 || l.splitAlways, l.depth); !over {
 		return err
@@ -192,8 +191,20 @@ func (l *loader) add(i int, b column.Batch) error {
 		}
 		l.spills = append(l.spills, s)
 	}
-	l.index, l.rows, l.labels, l.firsts, l.counts = keyIndex{}, nil, nil, nil, nil
+	l.release()
 	return nil
+}
+
+// slots returns the slot of each record of input i.
+func (l *loader) slots(i int) []int32 { return column.View[int32](l.labels[i]) }
+
+// release drops what has been loaded.
+func (l *loader) release() {
+	l.index.Release()
+	for _, b := range append(l.rows, l.labels, l.firsts) {
+		b.Release()
+	}
+	l.counts = nil
 }
 
 func (l *loader) withinLimit(b column.Batch, slots []int32) (column.Batch, []int32) {

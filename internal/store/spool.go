@@ -23,7 +23,18 @@ type Spool struct {
 	held     atomic.Int64
 	path     string
 	file     *os.File
+	room     []byte // the unused end of the last slab
+	slabs    []slab
 }
+
+// A slab holds flat frames end to end, which spares each an allocation.
+type slab struct {
+	data  []byte
+	first int // the index of the first piece written after it was made
+}
+
+// Slabs are for large spools of small frames, so that little of one lies unused.
+const slabSize = 256 << 10
 
 // A Piece is one batch of a spool.
 type Piece struct {
@@ -46,19 +57,34 @@ func (s *Store) NewDiskSpool() *Spool { return &Spool{store: s, diskOnly: true} 
 
 // Write adds b to a bucket.
 func (s *Spool) Write(bucket int, b column.Batch) error {
-	frame, err := column.Encode(b, false)
+	frame, taken, err := s.encode(b)
 	if err != nil {
 		return err
 	}
 	piece := Piece{Bucket: bucket, Size: len(frame.Data), frame: frame}
 	if size := int64(cap(frame.Data)); !s.diskOnly && s.store.reserveSpool(size) {
 		s.held.Add(size)
+		s.room = s.room[taken:]
 	} else if err := s.spill(&piece); err != nil {
 		return err
 	}
 	s.Pieces = append(s.Pieces, piece)
 	s.Bytes += int64(piece.Size)
 	return nil
+}
+
+// encode returns b's frame, and the length of s.room that it takes.
+func (s *Spool) encode(b column.Batch) (_ column.Frame, taken int, _ error) {
+	if !b.Flat() || s.Bytes < 8*slabSize || column.SizeHint(b) > slabSize/8 {
+		frame, err := column.Encode(b, false)
+		return frame, 0, err
+	}
+	if column.SizeHint(b) > len(s.room) {
+		s.room = column.Borrow[byte](slabSize)
+		s.slabs = append(s.slabs, slab{s.room, len(s.Pieces)})
+	}
+	frame := column.EncodeFlat(s.room, b)
+	return frame, len(frame.Data), nil
 }
 
 func (s *Spool) spill(piece *Piece) error {
@@ -115,6 +141,21 @@ func (s *Spool) Read(pieces []Piece, buffer column.Batch, yield func(column.Batc
 		}
 	}
 	return nil
+}
+
+// Consume is Read of every piece, by the spool's only reader. It hands the
+// memory on as it goes, and then frees the spool.
+func (s *Spool) Consume(buffer column.Batch, yield func(column.Batch) error) error {
+	defer s.Free()
+	next := 0
+	for i := 1; i < len(s.slabs); i++ {
+		if err := s.Read(s.Pieces[next:s.slabs[i].first], buffer, yield); err != nil {
+			return err
+		}
+		column.Release(s.slabs[i-1].data)
+		next = s.slabs[i].first
+	}
+	return s.Read(s.Pieces[next:], buffer, yield)
 }
 
 func (p Piece) load(file *os.File) ([]byte, error) {
