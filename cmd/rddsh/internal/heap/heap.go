@@ -3,28 +3,41 @@
 package heap
 
 import (
-	"strings"
-	"unsafe"
+	"runtime"
+	"runtime/metrics"
 
+	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/store"
 )
 
-// hugeSize is the most of the heap that is offered huge pages.
-const hugeSize = 1 << 30
+// firstHuge is the heap that is offered huge pages at the start. More would slow that.
+const firstHuge = 1 << 30
 
 // ballast keeps the collector from running every few megabytes while a job
 // streams records through a small heap. Untouched, it takes no real memory.
 var ballast []byte //nolint:unused // it only has to be reachable
 
 func init() {
-	ballast = untouched(48 << 20)
-	preferHugePages(int(min(hugeSize, store.DefaultBudget())))
+	ballast = column.Uncleared(48 << 20)
+	budget := store.DefaultBudget()
+	offered := min(firstHuge, budget)
+	preferHugePages(int(offered))
+	keepAhead(offered, budget)
 }
 
-// untouched allocates without clearing. Make would clear all of the bytes, and
-// so make them real, whenever the first few had been used before.
-func untouched(size int) []byte {
-	var b strings.Builder
-	b.Grow(size)
-	return unsafe.Slice(unsafe.StringData(b.String()), size)
+// keepAhead offers more huge pages, up to most in all, after any collection
+// that lets the heap grow past those already offered.
+func keepAhead(offered, most int64) {
+	if offered >= most {
+		return
+	}
+	runtime.AddCleanup(new(*byte), func(offered int64) {
+		goal := []metrics.Sample{{Name: "/gc/heap/goal:bytes"}}
+		if metrics.Read(goal); int64(goal[0].Value.Uint64()) > offered {
+			more := min(2*offered, most-offered)
+			preferHugePages(int(more))
+			offered += more
+		}
+		keepAhead(offered, most)
+	}, offered)
 }

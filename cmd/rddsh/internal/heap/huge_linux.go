@@ -4,6 +4,8 @@ import (
 	"math"
 	"runtime"
 	"syscall"
+
+	"github.com/rddsh/rddsh/internal/column"
 )
 
 // preferHugePages has the next size bytes of heap backed by huge pages, which most
@@ -15,6 +17,6 @@ func preferHugePages(size int) {
 	if syscall.Getrlimit(syscall.RLIMIT_AS, &addresses) != nil || addresses.Cur != math.MaxUint64 {
 		return // under ulimit -v, the allocation could be fatal
 	}
-	_ = syscall.Madvise(untouched(size), syscall.MADV_HUGEPAGE) // it is only advice
+	_ = syscall.Madvise(column.Uncleared(size), syscall.MADV_HUGEPAGE) // it is only advice
 	runtime.GC()
 }
