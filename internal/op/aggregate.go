@@ -159,6 +159,14 @@ func (g *aggregation) finish(yield engine.Yield) error { return g.drain(engine.B
 
 // Combine implements engine.Combiner.
 func (a Aggregate) Combine(p engine.Part, input engine.Stream, yield engine.Yield) error {
+	if to := p.Node.Partitioner; to != nil && to.Placement == engine.ByHash {
+		return a.combine(p, to.N, input, yield)
+	}
+	return a.combine(p, 1, input, yield)
+}
+
+// combine folds records whose keys are bound for some number of hash partitions.
+func (a Aggregate) combine(p engine.Part, partitions int, input engine.Stream, yield engine.Yield) error {
 	g, err := a.byKey(p)
 	if err != nil {
 		return err
@@ -170,8 +178,8 @@ func (a Aggregate) Combine(p engine.Part, input engine.Stream, yield engine.Yiel
 			return lanes.combine(b, yield)
 		}
 		err := g.combine(b, yield)
-		if records += b.Len(); err == nil && g.wantsLanes(records, b) {
-			lanes, err = g.intoLanes(b.Empty())
+		if records += b.Len(); err == nil && partitions >= minLanes && g.wantsLanes(records, b) {
+			lanes, err = g.intoLanes(partitions, b.Empty())
 		}
 		return err
 	})
@@ -188,7 +196,7 @@ func (a Aggregate) Combine(p engine.Part, input engine.Stream, yield engine.Yiel
 func (a Aggregate) Compute(p engine.Part, yield engine.Yield) error {
 	input := p.Whole(0)
 	if p.Plan.Deps[0].Shuffle == nil && (a.Zero != nil || a.Create != nil) {
-		input = func(yield engine.Yield) error { return a.Combine(p, p.Whole(0), yield) }
+		input = func(yield engine.Yield) error { return a.combine(p, 1, p.Whole(0), yield) }
 	}
 	return a.merge(p, input, 0, yield)
 }

@@ -23,9 +23,8 @@ const (
 // wantsLanes reports whether an aggregation that has taken in some records, the
 // last of them b, is on its way to many times more keys than suit the cache.
 func (g *aggregation) wantsLanes(records int, b column.Batch) bool {
-	to, keys := g.p.Node.Partitioner, g.index.Len()
-	return keys >= laneKeys && keys > records-records/16 && b.Flat() && g.states.Flat() &&
-		to != nil && to.Placement == engine.ByHash && to.N >= minLanes
+	keys := g.index.Len()
+	return keys >= laneKeys && keys > records-records/16 && b.Flat() && g.states.Flat()
 }
 
 type lane struct {
@@ -44,8 +43,7 @@ type lanedAggregation struct {
 }
 
 // intoLanes moves g's keys and states into lanes, which take records like empty.
-func (g *aggregation) intoLanes(empty column.Batch) (*lanedAggregation, error) {
-	partitions := g.p.Node.Partitioner.N
+func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggregation, error) {
 	l := &lanedAggregation{p: g.p, lanes: make([]lane, min(partitions, maxLanes)), laneOf: make([]uint8, partitions)}
 	for i := range l.laneOf {
 		l.laneOf[i] = uint8(i % maxLanes)
