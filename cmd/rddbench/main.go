@@ -35,7 +35,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags.SetOutput(stderr)
 	flags.Float64Var(&b.scale, "scale", 1, "size of the data; 1 makes 1.2 GB in all")
 	flags.StringVar(&b.data, "data", "", "folder that keeps the data between runs (default: a temporary one)")
-	names := flags.String("systems", "go,warm,cold,go-1,warm-1,duckdb,scala,pyspark", "what to run; also tenfold, and at a small scale interpreted")
+	names := flags.String("systems", "go,warm,cold,go-1,warm-1,duckdb,scala,pyspark", "what to run; also twins, tenfold, go-tenfold, and at a small scale interpreted")
 	byHand := flags.Bool("by-hand", false, "only run the hand-written Go, on the data in the current folder")
 	flags.StringVar(&b.rddsh, "rddsh", "", "the binary to time (default: build ./cmd/rddsh)")
 	flags.StringVar(&b.cluster, "cluster", "", "spark://HOST:PORT, for the systems cluster and pyspark-cluster; its executors must see the data")

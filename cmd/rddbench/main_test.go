@@ -9,7 +9,7 @@ import (
 
 func TestRddshAgreesWithHandWrittenGo(t *testing.T) {
 	// The command runs itself for the hand-written jobs, so it must be a real binary.
-	output, err := exec.CommandContext(t.Context(), "go", "run", ".", "-scale", "0.0002", "-runs", "1", "-threads", "3", "-systems", "go,go-1,interpreted").Output()
+	output, err := exec.CommandContext(t.Context(), "go", "run", ".", "-scale", "0.0002", "-runs", "1", "-threads", "3", "-systems", "go,go-1,go-tenfold,twins,interpreted").Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		t.Fatalf("%v\n%s", err, failed.Stderr)
 	}

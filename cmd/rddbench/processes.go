@@ -68,7 +68,7 @@ func (b *bench) timedScript(w workload) (string, error) {
 
 // runScript returns the result of each timedScript in text.
 func (b *bench) runScript(ctx context.Context, text string, flags ...string) (all []result, err error) {
-	path := b.script("timed.rdd")
+	path := b.script("timed" + b.twin + ".rdd")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return nil, err
 	}
@@ -113,11 +113,30 @@ func (b bench) onOneThread() *bench {
 	return &b
 }
 
-// tenfold is warm, on ten times the data.
-func (b bench) tenfold(ctx context.Context, w workload) (result, error) {
+// twins is the mean of two warm runs at the same time. They share only the
+// machine, so what slows them would slow any two threads doing that work.
+func (b *bench) twins(ctx context.Context, w workload) (result, error) {
+	other, done := *b, make(chan error)
+	other.twin = "-twin"
+	var second result
+	go func() {
+		var err error
+		second, err = other.warm(ctx, w)
+		done <- err
+	}()
+	r, err := b.warm(ctx, w)
+	err = cmp.Or(<-done, err)
+	r.seconds, r.script = (r.seconds+second.seconds)/2, (r.script+second.script)/2
+	return r, err
+}
+
+// tenfold returns a system that runs on ten times the data.
+func (b bench) tenfold(run func(*bench, context.Context, workload) (result, error)) func(context.Context, workload) (result, error) {
 	b.scale *= 10
-	if err := b.generate(ctx, w); err != nil {
-		return result{}, err
+	return func(ctx context.Context, w workload) (result, error) {
+		if err := b.generate(ctx, w); err != nil {
+			return result{}, err
+		}
+		return run(&b, ctx, w)
 	}
-	return b.warm(ctx, w)
 }

@@ -77,8 +77,10 @@ func (r report) writeScaling(out io.Writer) error {
 		{"gain from threads", "warm-1", "warm", ratio},
 		{"the same, after start-up", "warm-1", "warm", scriptRatio},
 		{"hand-written Go's gain", "go-1", "go", ratio},
+		{"the gain of two processes", "warm-1", "twins", func(a, b result) string { return fmt.Sprintf("%.2fx", 2*a.script/b.script) }},
 		{"ten times the data", "tenfold", "warm", ratio},
 		{"the same, after start-up", "tenfold", "warm", scriptRatio},
+		{"hand-written Go's", "go-tenfold", "go", ratio},
 	} {
 		if a, b := r.of(c.a), r.of(c.b); a != nil && b != nil {
 			rows[0] += "\t" + c.title
@@ -106,7 +108,7 @@ func (r report) check() (err error) {
 		for _, c := range r.columns {
 			measured, ok := c.results[w.name]
 			switch {
-			case !ok || c.system == "tenfold": // whose data is other
+			case !ok || strings.HasSuffix(c.system, "tenfold"): // whose data is other
 			case first == nil:
 				first = &c
 			case !sameAnswer(first.results[w.name].answer, measured.answer):

@@ -22,6 +22,7 @@ type bench struct {
 	scale         float64
 	data, scratch string
 	cluster       string // a Spark master
+	twin          string // tells apart the scripts of runs at the same time
 	log           io.Writer
 }
 
@@ -51,7 +52,9 @@ func (b *bench) systems() []system {
 		{name: "interpreted", once: b.interpreted},
 		{name: "go-1", once: b.onOneThread().handWritten},
 		{name: "warm-1", once: b.onOneThread().warm},
-		{name: "tenfold", once: b.tenfold},
+		{name: "twins", once: b.onOneThread().twins},
+		{name: "tenfold", once: b.tenfold((*bench).warm)},
+		{name: "go-tenfold", once: b.tenfold((*bench).handWritten)},
 		{name: "duckdb", all: b.duckDB},
 		{name: "scala", all: b.scala},
 		{name: "pyspark", all: b.pySpark},
