@@ -53,6 +53,7 @@ func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggre
 		if err != nil {
 			return nil, err
 		}
+		own.index.Slack /= int64(len(l.lanes))
 		l.lanes[i] = lane{aggregation: own, queue: empty.Scratch()}
 		l.lanes[i].queue.Reserve(int(l.queueBytes()/2/empty.RecordBytes()) / len(l.lanes))
 	}
@@ -68,7 +69,7 @@ func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggre
 	})
 }
 
-func (l *lanedAggregation) queueBytes() int64 { return min(maxQueued, l.p.Memory()/4) }
+func (l *lanedAggregation) queueBytes() int64 { return min(maxQueued, l.p.Memory()/8) }
 
 func (l *lanedAggregation) route(keys column.Column) {
 	lanes := l.lanes
@@ -83,6 +84,8 @@ func (l *lanedAggregation) route(keys column.Column) {
 	}
 }
 
+// combine queues b, and folds the queues once they are long. If that takes too
+// much memory, it yields what it has and starts afresh.
 func (l *lanedAggregation) combine(b column.Batch, yield engine.Yield) error {
 	l.route(b[0])
 	for _, lane := range l.lanes {
@@ -97,10 +100,9 @@ func (l *lanedAggregation) combine(b column.Batch, yield engine.Yield) error {
 		if err := lane.catchUp(); err != nil {
 			return err
 		}
-		held += lane.held()
-	}
-	if held > l.p.Memory()/2 {
-		return l.finish(yield)
+		if held += lane.held(); held > l.p.Memory()/2 {
+			return l.finish(yield)
+		}
 	}
 	return nil
 }
