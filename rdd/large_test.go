@@ -39,15 +39,15 @@ func trailsByHand(keys []int, partitions int) (all []keyTrail) {
 
 func TestCombiningManyKeysKeepsTheOrderOfKeysAndValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	keys, positions := make([]int, 250_000), make([]int, 250_000)
+	keys, positions := make([]int, 350_000), make([]int, 350_000)
 	for i := range keys {
 		// Distinct at first, as is needed for lanes, and then repeating.
-		if keys[i], positions[i] = random.IntN(1<<22), i; i > 40_000 && i%8 > 0 {
+		if keys[i], positions[i] = random.IntN(1<<30), i; i > 100_000 && i%8 > 0 {
 			keys[i] = keys[random.IntN(i)]
 		}
 	}
 	add := func(t trail, n int) trail { return t.then(trailOf(n)) }
-	for _, c := range []struct{ partitions, memory int }{{3, 1 << 30}, {5, 1 << 30}, {40, 1 << 30}, {10, 120 << 20}, {10, 36 << 20}} {
+	for _, c := range []struct{ partitions, memory int }{{3, 1 << 30}, {5, 1 << 30}, {40, 1 << 30}, {10, 300 << 20}, {10, 96 << 20}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			pairs := openContext(t, rdd.Memory(int64(c.memory))).ParallelizePairs(keys, positions, 1)
 			want := trailsByHand(keys, c.partitions)

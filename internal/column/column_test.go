@@ -157,6 +157,11 @@ func TestKeys(t *testing.T) {
 	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(4) * (math.MaxUint64 / 3) }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(8) << 61 }, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(3)<<62 | r.Uint64N(500) }, cmp.Compare)
+	creeping := 0
+	for _, step := range []int{1, -7, 12} {
+		checkKeys(t, func(r *rand.Rand) int { creeping += step * r.IntN(3); return creeping + r.IntN(4000)/3999 }, cmp.Compare)
+	}
+	checkKeys(t, func(r *rand.Rand) uint64 { return r.Uint64N(40)*5 - 100 }, cmp.Compare)
 	checkKeys(t, text, cmp.Compare)
 	checkKeys(t, func(r *rand.Rand) float64 {
 		return []float64{math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), r.NormFloat64()}[r.IntN(7)]

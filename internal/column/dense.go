@@ -66,8 +66,16 @@ func (t *Table) makeDense(words []uint64, n int) bool {
 	if !t.worthAnArray(keys.span(), n) {
 		return false // without a pass over a large hash table
 	}
-	for e := range t.all {
-		keys.add(e.word)
+	old := t.dense.trimmed()
+	if old.slots == nil {
+		for e := range t.all {
+			keys.add(e.word)
+		}
+	} else {
+		last := uint64(len(old.slots) - 1)
+		for _, i := range []uint64{0, min(1, last), last} { // these fix the extent of all
+			keys.add(old.base + i*old.step)
+		}
 	}
 	span, step := keys.span(), max(keys.step, 1)
 	if !t.worthAnArray(span, n) {
@@ -75,20 +83,35 @@ func (t *Table) makeDense(words []uint64, n int) bool {
 	}
 	// Room on both sides keeps keys that creep one way from rebuilding it each batch.
 	margin := span/16 + 1
-	if t.dense.slots != nil {
+	if old.slots != nil {
 		margin = span/4 + 1
 	}
-	if span+2*margin >= math.MaxUint64/step { // the array would wrap around and meet itself
-		return false
-	}
-	grown := denseTable{Borrow[int32](int(span + 1 + 2*margin)), keys.low - margin*step, strideOf(step)}
+	below, above := min(margin, keys.low/step), min(margin, (math.MaxUint64-keys.high)/step)
+	grown := denseTable{Borrow[int32](int(below + span + 1 + above)), keys.low - below*step, strideOf(step)}
 	clear(grown.slots)
-	for e := range t.all {
-		grown.slots[grown.steps(e.word-grown.base)] = e.slot + 1
+	if old.step == step {
+		copy(grown.slots[grown.steps(old.base-grown.base):], old.slots)
+	} else {
+		for e := range t.all {
+			grown.slots[grown.steps(e.word-grown.base)] = e.slot + 1
+		}
 	}
 	t.releaseForm()
 	t.dense = grown
 	return true
+}
+
+// trimmed returns the part of the array from its first key to its last.
+func (d denseTable) trimmed() denseTable {
+	first := slices.IndexFunc(d.slots, func(slot int32) bool { return slot != 0 })
+	if first < 0 {
+		return denseTable{}
+	}
+	end := len(d.slots)
+	for d.slots[end-1] == 0 {
+		end--
+	}
+	return denseTable{d.slots[first:end], d.base + uint64(first)*d.step, d.stride}
 }
 
 // find sets each key's slot, or -1, and reports whether the array has a place for every one.

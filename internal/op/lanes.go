@@ -14,17 +14,16 @@ import (
 const (
 	// Fewer lanes gain too little, and more would split a batch too finely.
 	minLanes, maxLanes = 4, 32
-	// laneKeys is about as many keys as a table can keep in the cache.
-	laneKeys = 1 << 15
+	// cacheBytes is about the largest aggregation that is faster without lanes.
+	cacheBytes = 4 << 20
 	// maxQueued is enough bytes of records that a table is used well each time it is fetched.
 	maxQueued = 64 << 20
 )
 
 // wantsLanes reports whether an aggregation that has taken in some records, the
-// last of them b, is on its way to many times more keys than suit the cache.
+// last of them b, has outgrown the cache while nearly every key is still new.
 func (g *aggregation) wantsLanes(records int, b column.Batch) bool {
-	keys := g.index.Len()
-	return keys >= laneKeys && keys > records-records/16 && b.Flat() && g.states.Flat()
+	return g.held() > cacheBytes && g.index.Len() > records-records/8 && b.Flat() && g.states.Flat()
 }
 
 type lane struct {
