@@ -33,20 +33,18 @@ type lane struct {
 }
 
 type lanedAggregation struct {
-	p      engine.Part
-	lanes  []lane
-	keys   column.Keys
-	homes  []int32
-	laneOf []uint8 // by partition
-	queued int64
+	p          engine.Part
+	partitions int
+	lanes      []lane
+	queued     int64
+
+	keys             column.Keys
+	homes, positions []int32
 }
 
 // intoLanes moves g's keys and states into lanes, which take records like empty.
 func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggregation, error) {
-	l := &lanedAggregation{p: g.p, lanes: make([]lane, min(partitions, maxLanes)), laneOf: make([]uint8, partitions)}
-	for i := range l.laneOf {
-		l.laneOf[i] = uint8(i % maxLanes)
-	}
+	l := &lanedAggregation{p: g.p, partitions: partitions, lanes: make([]lane, min(partitions, maxLanes))}
 	for i := range l.lanes {
 		own, err := g.byKey(g.p)
 		if err != nil {
@@ -56,13 +54,14 @@ func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggre
 		l.lanes[i] = lane{aggregation: own, queue: empty.Scratch()}
 		l.lanes[i].queue.Reserve(int(l.queueBytes()/2/empty.RecordBytes()) / len(l.lanes))
 	}
-	return l, g.drain(g.index.Len(), func(b column.Batch) error {
+	return l, g.drain(engine.BatchSize, func(b column.Batch) error {
 		l.route(b[0])
 		for _, lane := range l.lanes {
+			before := lane.keys.Len()
 			lane.keys.Gather(b[:1], lane.chosen)
 			lane.states.Gather(b[1:], lane.chosen)
-			lane.index.insert(lane.keys[0])
-			lane.bytes = int64(len(lane.chosen)) * b.RecordBytes()
+			lane.index.insert(lane.keys[0].Cut(before, lane.keys.Len()))
+			lane.bytes += int64(len(lane.chosen)) * b.RecordBytes()
 		}
 		return nil
 	})
@@ -70,16 +69,24 @@ func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggre
 
 func (l *lanedAggregation) queueBytes() int64 { return min(maxQueued, l.p.Memory()/8) }
 
+// route sets each lane's chosen.
 func (l *lanedAggregation) route(keys column.Column) {
-	lanes := l.lanes
-	for i := range lanes {
-		lanes[i].chosen = lanes[i].chosen[:0]
-	}
 	l.keys.Load(keys)
-	l.homes = l.keys.HashPartitions(l.homes[:0], len(l.laneOf))
+	l.homes = l.keys.HashPartitions(l.homes[:0], l.partitions)
+	n := keys.Len()
+	l.positions = resized(l.positions, n*len(l.lanes))
+	var ends [maxLanes]int
+	for i := range l.lanes {
+		ends[i] = i * n
+	}
+	positions := l.positions
 	for i, home := range l.homes {
-		lane := &lanes[l.laneOf[home]]
-		lane.chosen = append(lane.chosen, int32(i))
+		end := &ends[uint32(home)%maxLanes]
+		positions[*end] = int32(i)
+		*end++
+	}
+	for i := range l.lanes {
+		l.lanes[i].chosen = positions[i*n : ends[i]]
 	}
 }
 
