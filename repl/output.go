@@ -37,14 +37,14 @@ func (o *Output) Help(text string) { o.Display(render.Plain(strings.TrimRight(te
 
 // Notice shows a warning or a hint.
 func (o *Output) Notice(text string) {
-	o.println(o.status, o.status.paint(yellow, render.Escape(text)))
+	o.println(o.status, o.status.paint(render.Yellow, render.Escape(text)))
 }
 
 // Error shows why a cell failed.
 func (o *Output) Error(err error) {
 	o.Progress(interp.Progress{Done: true})
 	summary, details, _ := strings.Cut(render.Escape(err.Error()), "\n")
-	o.println(o.status, strings.TrimRight(o.status.paint(red, summary)+"\n"+details, "\n"))
+	o.println(o.status, strings.TrimRight(o.status.paint(render.Red, summary)+"\n"+details, "\n"))
 }
 
 // Clear empties a terminal's screen.
@@ -82,20 +82,6 @@ func (s stream) style() render.Style {
 	return render.Style{Width: editor.Width(s.file), Color: s.color}
 }
 
-// An ink is the sequence that starts a colour or a weight.
-type ink string
-
-const (
-	bold   ink = "\x1b[1m"
-	dim    ink = "\x1b[2m"
-	red    ink = "\x1b[31m"
-	yellow ink = "\x1b[33m"
-	cyan   ink = "\x1b[36m"
-)
-
-func (s stream) paint(with ink, text string) string {
-	if !s.color || with == "" {
-		return text
-	}
-	return string(with) + text + "\x1b[0m"
+func (s stream) paint(with render.Ink, text string) string {
+	return render.Style{Color: s.color}.Paint(with, text)
 }

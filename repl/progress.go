@@ -37,7 +37,7 @@ func (o *Output) Progress(p interp.Progress) {
 	case p.Done:
 		o.stopProgress()
 		if p.Line != "" {
-			o.status.print(o.status.paint(dim, render.Escape(p.Line)) + "\n")
+			o.status.print(o.status.paint(render.Dim, render.Escape(p.Line)) + "\n")
 		}
 	case !o.status.terminal || p.Prints || runsCallersCode(p.Action):
 	case o.progress.timer != nil && o.progress.latest.Job == p.Job:
@@ -77,7 +77,7 @@ func (o *Output) drawProgress(lines []string) {
 	for i, line := range lines {
 		lines[i] = displaywidth.TruncateString(line, width-1, "…")
 	}
-	text := eraseBelow + o.status.paint(dim, strings.Join(lines, "\n")) + strings.Repeat("\x1b[A", len(lines)-1) + "\r"
+	text := eraseBelow + o.status.paint(render.Dim, strings.Join(lines, "\n")) + strings.Repeat("\x1b[A", len(lines)-1) + "\r"
 	if !o.progress.drawn {
 		text = editor.FreshLine(width) + text
 	}

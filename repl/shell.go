@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rddsh/rddsh/internal/render"
 	"github.com/rddsh/rddsh/interp"
 	"github.com/rddsh/rddsh/repl/internal/editor"
 )
@@ -24,7 +25,7 @@ Tab completes, :help explains, Ctrl-D leaves. New to RDDs? Run: rddsh tutorial`
 func Run(ctx context.Context, options interp.Options) error {
 	return withShell(options, func(s *shell) error {
 		s.keepHistory()
-		s.out.println(s.out.status, s.out.status.paint(dim, banner))
+		s.out.println(s.out.status, s.out.status.paint(render.Dim, banner))
 		return s.loop(ctx)
 	})
 }

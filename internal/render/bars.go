@@ -75,7 +75,7 @@ func (b *Bars) text(style Style) string {
 	for i, item := range b.Items {
 		bar := strings.Repeat(" ", int(math.Round(starts[i]*room))) + blocks(lengths[i]*room)
 		lines[i] = padRight(clip(oneLine(item.Label), labelWidth), labelWidth) + " " +
-			style.paint(cmp.Or(item.Tone.shade().terminal, blue), bar) + " " + item.note()
+			style.Paint(cmp.Or(item.Tone.shade().terminal, Blue), bar) + " " + item.note()
 	}
 	return style.framed(b.Title, lines, b.Footer)
 }

@@ -15,8 +15,8 @@ func (g *Graph) text(style Style) string {
 	for _, s := range g.sections() {
 		margin := ""
 		if s.ID != "" {
-			margin = style.paint(dim, "│") + " "
-			lines = append(lines, style.paint(dim, "┌─")+" "+style.paint(bold, oneLine(s.Label)))
+			margin = style.Paint(Dim, "│") + " "
+			lines = append(lines, style.Paint(Dim, "┌─")+" "+style.Paint(Bold, oneLine(s.Label)))
 		}
 		inner := style
 		if style.Width > 0 {
@@ -30,7 +30,7 @@ func (g *Graph) text(style Style) string {
 			above = n
 		}
 		if s.ID != "" {
-			lines = append(lines, style.paint(dim, "└─"))
+			lines = append(lines, style.Paint(Dim, "└─"))
 		}
 	}
 	return style.framed(g.Title, lines, g.Legend)
@@ -39,20 +39,20 @@ func (g *Graph) text(style Style) string {
 func (g *Graph) nodeLines(style Style, n, above int, incoming []arrow) []string {
 	node := g.Nodes[n]
 	var lines []string
-	add := func(code ansi, text string) { lines = append(lines, style.paint(code, clip(text, style.Width))) }
+	add := func(code Ink, text string) { lines = append(lines, style.Paint(code, clip(text, style.Width))) }
 	if len(incoming) == 1 && incoming[0].from == above && !incoming[0].Wide {
-		add(dim, strings.TrimSpace("↓ "+oneLine(incoming[0].Label)))
+		add(Dim, strings.TrimSpace("↓ "+oneLine(incoming[0].Label)))
 	} else {
 		if narrow := g.parentList(incoming, false); narrow != "" {
-			add(dim, "↓ from "+narrow)
+			add(Dim, "↓ from "+narrow)
 		}
 		if wide := g.parentList(incoming, true); wide != "" {
-			add(red, "⇊ shuffle from "+wide)
+			add(Red, "⇊ shuffle from "+wide)
 		}
 	}
 	add(node.Tone.shade().terminal, "● "+oneLine(node.Label))
 	for _, detail := range node.Details {
-		add(dim, "    "+oneLine(detail))
+		add(Dim, "    "+oneLine(detail))
 	}
 	return lines
 }

@@ -126,7 +126,7 @@ func (g *Grid) text(style Style) string {
 	aligns := make([]tw.Align, len(columns))
 	rows := make([][]string, len(g.Rows))
 	for j, c := range columns {
-		headers[j], aligns[j] = style.paint(bold, clip(c.header, c.width)), tw.AlignLeft
+		headers[j], aligns[j] = style.Paint(Bold, clip(c.header, c.width)), tw.AlignLeft
 		if c.numeric {
 			aligns[j] = tw.AlignRight
 		}

@@ -64,21 +64,23 @@ func Prefix(s string, n int) string {
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
 
-// An ansi is the parameter of a terminal's "select graphic rendition" sequence.
-type ansi string
+// An Ink is the parameter of a terminal's "select graphic rendition" sequence.
+type Ink string
 
+// The weights and colours.
 const (
-	bold    ansi = "1"
-	dim     ansi = "2"
-	red     ansi = "31"
-	green   ansi = "32"
-	yellow  ansi = "33"
-	blue    ansi = "34"
-	magenta ansi = "35"
-	cyan    ansi = "36"
+	Bold    Ink = "1"
+	Dim     Ink = "2"
+	Red     Ink = "31"
+	Green   Ink = "32"
+	Yellow  Ink = "33"
+	Blue    Ink = "34"
+	Magenta Ink = "35"
+	Cyan    Ink = "36"
 )
 
-func (s Style) paint(code ansi, text string) string {
+// Paint returns text in an ink, if the style has colour.
+func (s Style) Paint(code Ink, text string) string {
 	if !s.Color || code == "" || text == "" {
 		return text
 	}
@@ -88,10 +90,10 @@ func (s Style) paint(code ansi, text string) string {
 // framed puts an optional title above lines and a footer below them.
 func (s Style) framed(title string, lines []string, footer string) string {
 	if title != "" {
-		lines = append([]string{s.paint(bold, oneLine(title))}, lines...)
+		lines = append([]string{s.Paint(Bold, oneLine(title))}, lines...)
 	}
 	if footer != "" {
-		lines = append(lines, s.paint(dim, oneLine(footer)))
+		lines = append(lines, s.Paint(Dim, oneLine(footer)))
 	}
 	return strings.Join(lines, "\n")
 }

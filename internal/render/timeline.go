@@ -66,7 +66,7 @@ func durationText(d time.Duration) string {
 // seriesMark draws a character of the i-th series: its shape says which where colour cannot.
 func (s Style) seriesMark(i int, shapes string) string {
 	runes := []rune(shapes)
-	return s.paint(seriesTones[i%len(seriesTones)].terminal, string(runes[i%len(runes)]))
+	return s.Paint(seriesTones[i%len(seriesTones)].terminal, string(runes[i%len(runes)]))
 }
 
 func (t *Timeline) String() string { return t.text(Style{}) }
@@ -82,7 +82,7 @@ func (t *Timeline) text(style Style) string {
 	for i := range lanes {
 		lanes[i] = slices.Repeat([]string{" "}, width)
 	}
-	failure := style.paint(red, "x")
+	failure := style.Paint(Red, "x")
 	for _, s := range spans {
 		mark := style.seriesMark(slices.Index(series, s.Series), shapes)
 		if s.Failed {
@@ -99,7 +99,7 @@ func (t *Timeline) text(style Style) string {
 	for i, lane := range lanes {
 		lines = append(lines, padRight(oneLine(t.Lanes[i]), laneWidth)+" │"+strings.Join(lane, "")+"│")
 	}
-	lines = append(lines, style.paint(dim, padLeft("0", laneWidth+2)+padLeft(durationText(length), width+1)))
+	lines = append(lines, style.Paint(Dim, padLeft("0", laneWidth+2)+padLeft(durationText(length), width+1)))
 	for i, name := range series {
 		legend = append(legend, style.seriesMark(i, shapes)+" "+oneLine(name))
 	}

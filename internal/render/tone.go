@@ -14,26 +14,26 @@ const (
 
 // A shade is a colour as each medium needs it.
 type shade struct {
-	terminal     ansi
+	terminal     Ink
 	fill, stroke string
 }
 
 func (t Tone) shade() shade {
 	switch t {
 	case Good:
-		return shade{green, "#d9f2df", "#2e9e50"}
+		return shade{Green, "#d9f2df", "#2e9e50"}
 	case Pending:
-		return shade{yellow, "#fff1cc", "#d99a00"}
+		return shade{Yellow, "#fff1cc", "#d99a00"}
 	case Bad:
-		return shade{red, "#fde0dd", "#d1433b"}
+		return shade{Red, "#fde0dd", "#d1433b"}
 	case Faded:
-		return shade{dim, "#eeeeee", "#999999"}
+		return shade{Dim, "#eeeeee", "#999999"}
 	}
 	return shade{"", "#e3eefb", "#4285c9"}
 }
 
 // seriesTones tell series apart. None is red, which is kept for failure.
 var seriesTones = [...]struct {
-	terminal ansi
+	terminal Ink
 	rgb      uint32
-}{{blue, 0x4285c9}, {yellow, 0xe69f00}, {green, 0x2e9e73}, {magenta, 0xb069b8}, {cyan, 0x56c4d9}, {"", 0x8c7b6b}}
+}{{Blue, 0x4285c9}, {Yellow, 0xe69f00}, {Green, 0x2e9e73}, {Magenta, 0xb069b8}, {Cyan, 0x56c4d9}, {"", 0x8c7b6b}}
