@@ -63,7 +63,7 @@ func (s *Session) helpPage(topic string) (string, error) {
 		known = append(known, entry.Name[strings.LastIndexByte(entry.Name, '.')+1:])
 		if strings.HasSuffix(entry.Name, "."+topic) {
 			exact = append(exact, entry.Page())
-		} else if strings.HasSuffix(strings.ToLower("."+entry.Name), strings.ToLower("."+topic)) {
+		} else if strings.HasSuffix(strings.ToLower("."+entry.Name), strings.ToLower("."+topic)) || declaresMethod(entry, topic) {
 			pages = append(pages, entry.Page())
 		}
 	}
@@ -78,6 +78,11 @@ func (s *Session) helpPage(topic string) (string, error) {
 		return "", fmt.Errorf("no help for %s; did you mean %s?", topic, nearest)
 	}
 	return "", fmt.Errorf("no help for %s; :help RDD and :help sc list the methods", topic)
+}
+
+// declaresMethod reports whether entry is an interface with this method, which has no entry of its own.
+func declaresMethod(entry hostpkg.Entry, name string) bool {
+	return strings.Contains(strings.ToLower(entry.Declaration), "\n\t"+strings.ToLower(name)+"(")
 }
 
 func commandTable(list []command) string {
