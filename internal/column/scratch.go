@@ -10,8 +10,8 @@ import (
 )
 
 // Buffers are kept by size, in powers of two between these. Smaller ones are
-// cheap, and rounding larger ones up would waste too much.
-const minSpare, maxSpare = 15, 26
+// cheap, and larger ones lying unused would be much of a small memory budget.
+const minSpare, maxSpare = 15, 24
 
 var spares [maxSpare + 1]sync.Pool // of addresses
 

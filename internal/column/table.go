@@ -29,6 +29,9 @@ type Table struct {
 	unsettled []int32
 }
 
+// TableBytes is the most that a Table takes for a short key, apart from its Slack.
+const TableBytes = 3 * 16
+
 type entry struct {
 	word uint64
 	rest uint32 // zero in an empty entry

@@ -36,14 +36,13 @@ func (s *Scatter) Add(b column.Batch) (err error) {
 	if s.labels, err = s.route(s.labels, b); err != nil {
 		return err
 	}
-	// A full batch for one bucket needs no sorting.
-	if n := b.Len(); n >= BatchSize && slices.Equal(s.labels[len(s.labels)-n+1:], s.labels[len(s.labels)-n:][:n-1]) {
-		bucket := s.labels[len(s.labels)-1]
-		s.labels = s.labels[:len(s.labels)-n]
+	// A full batch for one bucket needs no sorting, and if it is flat no copy to measure it.
+	if own := s.labels[s.held.Len():]; len(own) >= BatchSize && b.Flat() && slices.Equal(own[1:], own[:len(own)-1]) {
+		s.labels = s.labels[:s.held.Len()]
 		if err := s.Flush(); err != nil {
 			return err
 		}
-		return s.write(int(bucket), b)
+		return s.write(int(own[0]), b)
 	}
 	bytes, err := s.held.Keep(b)
 	if err != nil {

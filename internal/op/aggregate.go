@@ -159,13 +159,13 @@ func (g *aggregation) finish(yield engine.Yield) error { return g.drain(engine.B
 
 // Combine implements engine.Combiner.
 func (a Aggregate) Combine(p engine.Part, input engine.Stream, yield engine.Yield) error {
-	if to := p.Node.Partitioner; to != nil && to.Placement == engine.ByHash {
+	if to := p.Node.Partitioner; to != nil && to.Placement == engine.ByHash && a.suitsLanes() {
 		return a.combine(p, to.N, input, yield)
 	}
 	return a.combine(p, 1, input, yield)
 }
 
-// combine folds records whose keys are bound for some number of hash partitions.
+// combine may use lanes if it is told of enough hash partitions that the keys are bound for.
 func (a Aggregate) combine(p engine.Part, partitions int, input engine.Stream, yield engine.Yield) error {
 	g, err := a.byKey(p)
 	if err != nil {

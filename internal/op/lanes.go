@@ -5,10 +5,14 @@ package op
 // partition that a key is bound for. Records queue in their lanes, and then go
 // through one small table at a time. Each key's values are folded in the same
 // order as without lanes, and each partition gets its keys in the same order.
+// Only the order of calls across keys differs.
 
 import (
+	"slices"
+
 	"github.com/rddsh/rddsh/internal/column"
 	"github.com/rddsh/rddsh/internal/engine"
+	"github.com/rddsh/rddsh/internal/fn"
 )
 
 const (
@@ -19,6 +23,11 @@ const (
 	// maxQueued is enough bytes of records that a table is used well each time it is fetched.
 	maxQueued = 64 << 20
 )
+
+// suitsLanes reports whether the functions are sure not to show the order of their calls.
+func (f Folding) suitsLanes() bool {
+	return !slices.ContainsFunc(present(f.Create, f.Add), func(f fn.Func) bool { return !f.Effects().Forgets || f.Effects().Prints })
+}
 
 // wantsLanes reports whether an aggregation that has taken in some records, the
 // last of them b, has outgrown the cache while nearly every key is still new.
@@ -36,7 +45,8 @@ type lanedAggregation struct {
 	p          engine.Part
 	partitions int
 	lanes      []lane
-	queued     int64
+	// These count records, in all of the queues.
+	queued, mostQueued int
 
 	keys             column.Keys
 	homes, positions []int32
@@ -45,6 +55,9 @@ type lanedAggregation struct {
 // intoLanes moves g's keys and states into lanes, which take records like empty.
 func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggregation, error) {
 	l := &lanedAggregation{p: g.p, partitions: partitions, lanes: make([]lane, min(partitions, maxLanes))}
+	// Each queued record may bring a new key, and all of those must fit.
+	worst := empty.RecordBytes() + g.keys.RecordBytes() + g.states.RecordBytes() + column.TableBytes
+	l.mostQueued = int(min(maxQueued/empty.RecordBytes(), g.p.Memory()/2/worst))
 	for i := range l.lanes {
 		own, err := g.byKey(g.p)
 		if err != nil {
@@ -52,7 +65,7 @@ func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggre
 		}
 		own.index.Slack /= int64(len(l.lanes))
 		l.lanes[i] = lane{aggregation: own, queue: empty.Scratch()}
-		l.lanes[i].queue.Reserve(int(l.queueBytes()/2/empty.RecordBytes()) / len(l.lanes))
+		l.lanes[i].queue.Reserve(l.mostQueued / 2 / len(l.lanes))
 	}
 	return l, g.drain(engine.BatchSize, func(b column.Batch) error {
 		l.route(b[0])
@@ -66,8 +79,6 @@ func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggre
 		return nil
 	})
 }
-
-func (l *lanedAggregation) queueBytes() int64 { return min(maxQueued, l.p.Memory()/8) }
 
 // route sets each lane's chosen.
 func (l *lanedAggregation) route(keys column.Column) {
@@ -97,7 +108,7 @@ func (l *lanedAggregation) combine(b column.Batch, yield engine.Yield) error {
 	for _, lane := range l.lanes {
 		lane.queue.Gather(b, lane.chosen)
 	}
-	if l.queued += int64(b.Len()) * b.RecordBytes(); l.queued < l.queueBytes() {
+	if l.queued += b.Len(); l.queued < l.mostQueued {
 		return nil
 	}
 	l.queued = 0
@@ -119,7 +130,7 @@ func (l *lanedAggregation) finish(yield engine.Yield) error {
 		if err := lane.catchUp(); err != nil {
 			return err
 		}
-		if err := lane.aggregation.finish(yield); err != nil {
+		if err := lane.finish(yield); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,8 @@ type slab struct {
 	first int // the index of the first piece written after it was made
 }
 
-// Slabs are for large spools of small frames, so that little of one lies unused.
+// Slabs are for small frames in a spool that has much in memory, since the budget
+// does not count what lies unused.
 const slabSize = 256 << 10
 
 // A Piece is one batch of a spool.
@@ -75,7 +76,7 @@ func (s *Spool) Write(bucket int, b column.Batch) error {
 
 // encode returns b's frame, and the length of s.room that it takes.
 func (s *Spool) encode(b column.Batch) (_ column.Frame, taken int, _ error) {
-	if !b.Flat() || s.Bytes < 8*slabSize || column.SizeHint(b) > slabSize/8 {
+	if !b.Flat() || s.held.Load() < 8*slabSize || column.SizeHint(b) > slabSize/8 {
 		frame, err := column.Encode(b, false)
 		return frame, 0, err
 	}
