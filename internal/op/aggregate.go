@@ -29,7 +29,7 @@ type folder struct {
 }
 
 func (f Folding) open(p engine.Part, state []reflect.Type) (o *folder, err error) {
-	o = &folder{Folding: f, p: p, states: column.NewBatch(state).Scratch()}
+	o = &folder{Folding: f, p: p, states: column.NewBatch(state)}
 	if f.Create != nil {
 		o.create, err = p.Open(f.Create)
 	}
@@ -110,6 +110,7 @@ type aggregation struct {
 
 func (f Folding) byKey(p engine.Part) (*aggregation, error) {
 	folder, err := f.open(p, p.Node.Types[1:])
+	folder.states = folder.states.Scratch()
 	return &aggregation{folder: folder, index: newKeyIndex(p), keys: column.NewBatch(p.Node.Types[:1]).Scratch()}, err
 }
 

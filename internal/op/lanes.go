@@ -80,7 +80,8 @@ func (g *aggregation) intoLanes(partitions int, empty column.Batch) (*lanedAggre
 	})
 }
 
-// route sets each lane's chosen.
+// route sets each lane's chosen. With so few lanes each has room for the whole
+// batch, which spares the counting pass that column.Bucket makes.
 func (l *lanedAggregation) route(keys column.Column) {
 	l.keys.Load(keys)
 	l.homes = l.keys.HashPartitions(l.homes[:0], l.partitions)
