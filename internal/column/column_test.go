@@ -221,7 +221,14 @@ func checkModN[T int32 | int64 | uint64](t *testing.T, values ...T) {
 }
 
 func TestIntegerKeysGoToKeyModN(t *testing.T) {
-	checkModN[int32](t, -7, -1, 0, 5, math.MinInt32, math.MaxInt32)
+	var keys Keys
+	keys.Load(From([]int32{-7, -1, 0, 5}))
+	for n, want := range map[int][]int32{3: {2, 2, 0, 2}, 4: {1, 3, 0, 1}} {
+		if got := keys.HashPartitions(nil, n); !slices.Equal(got, want) {
+			t.Errorf("mod %d: got %v, want %v", n, got, want)
+		}
+	}
+	checkModN[int32](t, math.MinInt32, math.MaxInt32)
 	checkModN[int64](t, math.MinInt64, math.MaxInt64, 1<<32-1, 1<<32)
 	checkModN[uint64](t, math.MaxUint64, 1<<63, 1<<32-1, 1<<32)
 }
